@@ -1,0 +1,102 @@
+package toolchains
+
+import (
+	"fmt"
+	"slices"
+)
+
+// Toolkit is one installed CUDA toolkit, whatever its layout.
+type Toolkit struct {
+	Version Version `json:"version"`
+	Root    string  `json:"root"`
+	Layout  string  `json:"layout"` // "nvidia", "conda", "debian" or "pip"
+	Source  string  `json:"source"` // where it was found, such as "CUDA_HOME"
+
+	NVCC      string   `json:"nvcc"`
+	BinDirs   []string `json:"bin_dirs"`
+	Includes  []string `json:"include_dirs"`
+	LibDirs   []string `json:"lib_dirs"`
+	CICC      string   `json:"cicc"`
+	Libdevice string   `json:"libdevice"` // the folder
+
+	Archs  []Arch     `json:"architectures"` // oldest first
+	Limits HostLimits `json:"host_limits"`
+}
+
+// HostLimits is what a toolkit's crt/host_config.h accepts. Zero means no limit.
+type HostLimits struct {
+	NewestGCC   int `json:"newest_gcc,omitempty"`
+	NewestClang int `json:"newest_clang,omitempty"`
+	OldestMSVC  int `json:"oldest_msc_ver,omitempty"`
+	NewestMSVC  int `json:"newest_msc_ver,omitempty"`
+}
+
+func (t Toolkit) String() string { return "CUDA " + t.Version.Release().String() }
+
+// Supports reports whether the toolkit compiles for arch.
+func (t Toolkit) Supports(arch Arch) bool {
+	return slices.Contains(t.Archs, arch.Base()) && !t.Version.Less(suffixRelease(arch.Suffix))
+}
+
+// NewestUpTo returns the newest architecture whose PTX serves arch's GPU.
+func (t Toolkit) NewestUpTo(arch Arch) (Arch, bool) {
+	for _, known := range slices.Backward(t.Archs) {
+		if known.Number <= arch.Number {
+			return known, true
+		}
+	}
+	return Arch{}, false
+}
+
+// Dropped reports whether arch is too old for the toolkit, rather than too new.
+func (t Toolkit) Dropped(arch Arch) bool {
+	return len(t.Archs) > 0 && arch.Number < t.Archs[0].Number
+}
+
+// Family is a kind of host compiler.
+type Family string
+
+// The host compilers that nvcc drives.
+const (
+	GCC   Family = "gcc"
+	Clang Family = "clang"
+	MSVC  Family = "msvc"
+)
+
+// Host is one host compiler.
+type Host struct {
+	Family  Family  `json:"family"`
+	Version Version `json:"version"` // for MSVC, the toolset's: 14.39
+	CXX     string  `json:"cxx"`
+	CC      string  `json:"cc"`
+	Glibc   Version `json:"glibc,omitzero"`
+	// Libstdcxx is the gcc release whose C++ library the compiler uses.
+	Libstdcxx int    `json:"libstdcxx,omitempty"`
+	Machine   string `json:"machine,omitempty"` // what it compiles for, as GOARCH spells it
+	Source    string `json:"source"`            // where it was found, such as "PATH"
+}
+
+func (h Host) String() string { return fmt.Sprintf("%s %s", h.Family, h.Version.Release()) }
+
+// GPU is one installed GPU.
+type GPU struct {
+	Name string `json:"name"`
+	Arch Arch   `json:"architecture"`
+}
+
+// Target is where the build's output must run.
+type Target struct {
+	GPUs   []Arch  `json:"gpus"`            // oldest first; empty when none is known
+	Driver Version `json:"driver,omitzero"` // the newest CUDA release that the driver supports
+}
+
+// AcceptsPTXFrom reports whether the driver compiles the PTX of release cuda.
+// An unknown driver is taken to.
+func (t Target) AcceptsPTXFrom(cuda Version) bool {
+	return t.Driver.IsZero() || !PTXVersion(t.Driver).Less(PTXVersion(cuda))
+}
+
+// RunsRelease reports whether the driver loads programs built with release cuda.
+func (t Target) RunsRelease(cuda Version) bool {
+	return t.Driver.IsZero() || t.Driver.Major >= cuda.Major
+}

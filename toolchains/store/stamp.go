@@ -1,0 +1,68 @@
+package store
+
+import (
+	"encoding/json"
+	"os"
+	"slices"
+)
+
+// Stamp is what stat said of a path. That a path is absent is recorded too.
+type Stamp struct {
+	Path     string
+	Size     int64
+	Modified int64
+}
+
+// Stamps vouches for a fact that was learned from some files.
+type Stamps []Stamp
+
+// StampOf follows links, so it notices one that was pointed elsewhere.
+func StampOf(path string) Stamp {
+	info, err := os.Stat(path)
+	if err != nil {
+		return Stamp{Path: path, Size: -1}
+	}
+	return Stamp{path, info.Size(), changeTime(info)}
+}
+
+// Watch adds the present state of paths. Call it before reading them.
+func (s *Stamps) Watch(paths ...string) {
+	for _, path := range paths {
+		if !slices.ContainsFunc(*s, func(old Stamp) bool { return old.Path == path }) {
+			*s = append(*s, StampOf(path))
+		}
+	}
+}
+
+// Fresh reports whether every path is as it was.
+func (s Stamps) Fresh() bool {
+	return !slices.ContainsFunc(s, func(old Stamp) bool { return StampOf(old.Path) != old })
+}
+
+// Remember returns the fact stored under key while the files that learn
+// watched are unchanged. Otherwise it learns the fact again. Errors are not kept.
+func Remember[T any](s Store, key []string, learn func(*Stamps) (T, error)) (T, error) {
+	type record struct {
+		Stamps Stamps
+		Fact   T
+	}
+	// Another build of nvshim may learn differently.
+	self, _ := os.Executable()
+	program := StampOf(self)
+	program.Path = ""
+	identity, _ := json.Marshal(program)
+	path := s.Path("facts", Key(append([]string{string(identity)}, key...)...))
+
+	var old, learned record
+	if data, err := os.ReadFile(path); err == nil && json.Unmarshal(data, &old) == nil && old.Stamps.Fresh() {
+		return old.Fact, nil
+	}
+	var err error
+	if learned.Fact, err = learn(&learned.Stamps); err != nil {
+		return learned.Fact, err
+	}
+	if data, err := json.Marshal(learned); err == nil {
+		_ = WriteFile(path, data) // a fact that cannot be kept is learned again
+	}
+	return learned.Fact, nil
+}

@@ -1,0 +1,12 @@
+package store
+
+import "os"
+
+const unsafeInPaths = "%,;\n"
+
+// The cache and temporary folders lie in the user's profile, which Windows protects.
+func private(os.FileInfo) bool { return true }
+
+func writable(string) error { return nil }
+
+func changeTime(info os.FileInfo) int64 { return info.ModTime().UnixNano() }
