@@ -26,7 +26,7 @@ const (
 type Result struct {
 	Kind    *Kind
 	Outcome Outcome
-	Detail  string // for Mismatch: what was not found, and where
+	Detail  string // for Mismatch: which file does not fit, and why
 }
 
 // Tree is a folder to patch: the names of its files, with / as the separator,
@@ -90,9 +90,9 @@ func (k *Kind) apply(facts Facts, tree Tree, draft map[string]string) (Result, e
 			if err != nil {
 				return result, err
 			}
-			text, outcome, missing := file.change(text)
+			text, outcome, fault := file.change(text)
 			if outcome == Mismatch {
-				return Result{k, Mismatch, fmt.Sprintf("%s has no %q", name, missing)}, nil
+				return Result{k, Mismatch, name + " " + fault}, nil
 			}
 			if note(outcome); outcome == Applied {
 				draft[name] = text
@@ -124,8 +124,8 @@ func current(name string, tree Tree, draft map[string]string) (string, error) {
 	return textfile.Decode(data)
 }
 
-// change returns the patched text, or for a Mismatch the anchor that is missing.
-func (f File) change(text string) (patched string, outcome Outcome, missing string) {
+// change returns the patched text, or for a Mismatch what is wrong with the file.
+func (f File) change(text string) (patched string, outcome Outcome, fault string) {
 	if f.Fixed != "" && Contains(text, f.Fixed) {
 		return text, AlreadyFixed, ""
 	}
@@ -134,13 +134,18 @@ func (f File) change(text string) (patched string, outcome Outcome, missing stri
 	}
 	patched, outcome = text, NotApplicable
 	tokens := tokenize(patched)
+	for _, unsafe := range f.Unsafe {
+		if len(find(tokens, unsafe)) > 0 {
+			return text, Mismatch, fmt.Sprintf("has %q, which the patch is not safe for", unsafe)
+		}
+	}
 	for _, edit := range f.Edits {
 		pending, done := edit.places(tokens)
 		if len(pending) > 0 {
 			patched = edit.rewrite(patched, pending)
 			tokens = tokenize(patched)
 		} else if !done && !edit.Optional {
-			return text, Mismatch, edit.Find
+			return text, Mismatch, fmt.Sprintf("has no %q", edit.Find)
 		}
 		if done || len(pending) > 0 {
 			outcome = AlreadyFixed

@@ -63,10 +63,12 @@ type File struct {
 	// Needs holds tokens without which the file does not have the defect.
 	Needs string `toml:"needs"`
 	// Fixed holds tokens that show that upstream has cured the defect.
-	Fixed   string `toml:"fixed"`
-	Edits   []Edit `toml:"edit"`
-	Prepend string `toml:"prepend"`
-	Append  string `toml:"append"`
+	Fixed string `toml:"fixed"`
+	// Unsafe lists tokens that the patch was not written for: any of them makes it a mismatch.
+	Unsafe  []string `toml:"unsafe"`
+	Edits   []Edit   `toml:"edit"`
+	Prepend string   `toml:"prepend"`
+	Append  string   `toml:"append"`
 	// Create is the text of a file to add where there is none.
 	Create string `toml:"create"`
 }
