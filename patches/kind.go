@@ -106,10 +106,12 @@ type Retry struct {
 const (
 	OtherHost  = "other-host"  // use the next host compiler that fits the toolkit
 	ArchSuffix = "arch-suffix" // compile for sm_90a in place of sm_90, and the like
+	// DropFailingArch leaves out the architectures that ptxas rejected, unless a target GPU needs them.
+	DropFailingArch = "drop-failing-arch"
 )
 
 // Actions lists the valid values of Retry.Action.
-var Actions = []string{OtherHost, ArchSuffix}
+var Actions = []string{OtherHost, ArchSuffix, DropFailingArch}
 
 // Example shows a file before and after the patch. `nvshim patches test` checks it.
 type Example struct {

@@ -12,15 +12,19 @@ type Toolkit struct {
 	Layout  string  `json:"layout"` // "nvidia", "conda", "debian" or "pip"
 	Source  string  `json:"source"` // where it was found, such as "CUDA_HOME"
 
-	NVCC      string   `json:"nvcc"`
-	BinDirs   []string `json:"bin_dirs"`
-	Includes  []string `json:"include_dirs"`
-	LibDirs   []string `json:"lib_dirs"`
-	CICC      string   `json:"cicc"`
-	Libdevice string   `json:"libdevice"` // the folder
+	NVCC     string   `json:"nvcc"`
+	BinDirs  []string `json:"bin_dirs"`
+	Includes []string `json:"include_dirs"`
+	LibDirs  []string `json:"lib_dirs"`
+	// SharedDirs are those of the folders above that hold other software too.
+	SharedDirs []string `json:"shared_dirs,omitempty"`
+	CICC       string   `json:"cicc"`
+	Libdevice  string   `json:"libdevice"` // the folder
 
 	Archs  []Arch     `json:"architectures"` // oldest first
 	Limits HostLimits `json:"host_limits"`
+	// GCCLikeOptions are nvcc's own options that start as gcc's do: -f, -m, -W.
+	GCCLikeOptions []string `json:"gcc_like_options,omitempty"`
 }
 
 // HostLimits is what a toolkit's crt/host_config.h accepts. Zero means no limit.
@@ -32,6 +36,12 @@ type HostLimits struct {
 }
 
 func (t Toolkit) String() string { return "CUDA " + t.Version.Release().String() }
+
+// Searched is the Source of whatever nvshim found without being pointed to it.
+const Searched = "search"
+
+// NamedByUser reports whether an option, a variable or PATH led to the toolkit.
+func (t Toolkit) NamedByUser() bool { return t.Source != Searched }
 
 // Supports reports whether the toolkit compiles for arch.
 func (t Toolkit) Supports(arch Arch) bool {
@@ -50,7 +60,22 @@ func (t Toolkit) NewestUpTo(arch Arch) (Arch, bool) {
 
 // Dropped reports whether arch is too old for the toolkit, rather than too new.
 func (t Toolkit) Dropped(arch Arch) bool {
+	if last, dropped := LastRelease(arch); dropped && last.Less(t.Version.Release()) {
+		return !t.Supports(arch)
+	}
 	return len(t.Archs) > 0 && arch.Number < t.Archs[0].Number
+}
+
+// Accepts reports whether the toolkit's own limits admit host.
+func (t Toolkit) Accepts(host Host) bool {
+	within := func(n, limit int) bool { return limit == 0 || n <= limit }
+	switch host.Family {
+	case GCC:
+		return within(host.Version.Major, t.Limits.NewestGCC)
+	case Clang:
+		return within(host.Version.Major, t.Limits.NewestClang)
+	}
+	return false
 }
 
 // Family is a kind of host compiler.
@@ -99,4 +124,13 @@ func (t Target) AcceptsPTXFrom(cuda Version) bool {
 // RunsRelease reports whether the driver loads programs built with release cuda.
 func (t Target) RunsRelease(cuda Version) bool {
 	return t.Driver.IsZero() || t.Driver.Major >= cuda.Major
+}
+
+// Python is a Python environment, as far as a CUDA build cares.
+type Python struct {
+	Executable   string   `json:"executable"`
+	SitePackages []string `json:"site_packages"`
+	Torch        string   `json:"torch,omitempty"`
+	TorchCUDA    Version  `json:"torch_cuda,omitzero"`
+	NVRTC        Version  `json:"nvrtc,omitzero"` // the release of its NVRTC wheel
 }

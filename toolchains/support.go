@@ -100,3 +100,16 @@ func CompilesFor(cuda Version, arch Arch) bool {
 	last, dropped := LastRelease(arch)
 	return known && !cuda.Less(first) && (!dropped || !last.Less(cuda.Release()))
 }
+
+// ArchsOf returns the architectures that the tables give for a release.
+func ArchsOf(cuda Version) []Arch {
+	var archs []Arch
+	for _, span := range archSpans {
+		for _, number := range span.numbers {
+			if arch := (Arch{Number: number}); CompilesFor(cuda, arch) {
+				archs = append(archs, arch)
+			}
+		}
+	}
+	return SortArchs(archs)
+}

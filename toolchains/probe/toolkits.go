@@ -1,0 +1,163 @@
+package probe
+
+import (
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"nvshim/toolchains"
+	"nvshim/toolchains/environ"
+)
+
+// RootVariables name a toolkit's folder, and NVCCVariables its compiler.
+var (
+	RootVariables = []string{"CUDA_HOME", "CUDA_PATH", "CUDA_ROOT", "CUDAToolkit_ROOT", "CUDA_TOOLKIT_ROOT_DIR"}
+	NVCCVariables = []string{"CUDACXX", "NVCC", "CUDA_NVCC_EXECUTABLE"}
+)
+
+// ViewCompilerDir is the folder in which a view links to its real nvcc.
+const ViewCompilerDir = "libexec"
+
+// InstallsDir is the store's folder for the toolchains that nvshim installs.
+const InstallsDir = "toolchains"
+
+type lead struct{ path, source string }
+
+// Toolkits returns every toolkit, those that the user named first, and why any
+// other named one is unusable.
+func (p *Prober) Toolkits(python toolchains.Python) (toolkits []toolchains.Toolkit, broken []error) {
+	type result struct {
+		toolkit toolchains.Toolkit
+		err     error
+	}
+	leads := p.toolkitLeads(python)
+	results := inParallel(leads, func(l lead) result {
+		toolkit, err := p.Toolkit(l.path)
+		toolkit.Source = l.source
+		return result{toolkit, err}
+	})
+	for _, r := range results {
+		if r.err != nil && r.toolkit.NamedByUser() {
+			broken = append(broken, r.err)
+		}
+		if r.err == nil && !slices.ContainsFunc(toolkits, func(old toolchains.Toolkit) bool { return old.NVCC == r.toolkit.NVCC }) {
+			toolkits = append(toolkits, r.toolkit)
+		}
+	}
+	// Of those that nobody named, the system's default comes first and then the newest.
+	standing := func(t toolchains.Toolkit) toolchains.Version {
+		if t.NamedByUser() {
+			return toolchains.V(1001, 0)
+		}
+		if SameFile(t.Root, "/usr/local/cuda") {
+			return toolchains.V(1000, 0)
+		}
+		return t.Version
+	}
+	slices.SortStableFunc(toolkits, func(a, b toolchains.Toolkit) int { return standing(b).Compare(standing(a)) })
+	return toolkits, broken
+}
+
+func (p *Prober) toolkitLeads(python toolchains.Python) []lead {
+	var leads []lead
+	add := func(path, source string) {
+		nvcc, ok := p.NVCCAt(path)
+		if ok && !slices.ContainsFunc(leads, func(old lead) bool { return old.path == nvcc }) {
+			leads = append(leads, lead{nvcc, source})
+		}
+	}
+	for _, name := range NVCCVariables {
+		if program, _ := CompilerIn(environ.Words(p.Env.Get(name))); filepath.IsAbs(program) {
+			add(program, name)
+		}
+	}
+	for _, name := range RootVariables {
+		add(p.Env.Get(name), name)
+	}
+	for _, dir := range p.Env.List("PATH") {
+		if filepath.IsAbs(dir) {
+			add(filepath.Join(dir, environ.Exe("nvcc")), "PATH")
+		}
+	}
+	roots := slices.Concat(p.usualToolkitRoots(), p.Prefixes())
+	for _, site := range python.SitePackages {
+		roots = append(roots, p.search(filepath.Join(site, "nvidia"), "cu[0-9]*")...)
+	}
+	for _, installed := range p.search(p.Store.Path(InstallsDir), "cuda-*[0-9]") {
+		roots = append(roots, children(filepath.Join(installed, "site-packages", "nvidia"), "cu[0-9]*")...)
+	}
+	for _, root := range roots {
+		add(root, toolchains.Searched)
+	}
+	return leads
+}
+
+// NVCCAt returns the real nvcc that path is, or that the folder path holds. A
+// view stands for the toolkit that it shows.
+func (p *Prober) NVCCAt(path string) (string, bool) {
+	if path == "" {
+		return "", false
+	}
+	path, _ = filepath.Abs(path)
+	name := environ.Exe("nvcc")
+	candidates := []string{path}
+	if info, err := os.Stat(path); err != nil {
+		p.Seen.Watch(path)
+		return "", false
+	} else if info.IsDir() {
+		candidates = []string{filepath.Join(path, "bin", name), filepath.Join(path, "Library", "bin", name), filepath.Join(path, name)}
+	}
+	p.Seen.Watch(candidates[0])
+	for _, nvcc := range candidates {
+		if !environ.IsProgram(nvcc) || IsCacheLink(nvcc) {
+			continue
+		}
+		if IsReal(nvcc) {
+			return resolved(nvcc), true
+		}
+		if shown, err := os.ReadFile(filepath.Join(filepath.Dir(nvcc), "..", ViewCompilerDir, ViewOrigin)); err == nil {
+			return string(shown), environ.IsProgram(string(shown))
+		}
+	}
+	return "", false
+}
+
+// ViewOrigin is the file in ViewCompilerDir that holds the real nvcc's path.
+const ViewOrigin = "origin"
+
+// CompilerIn returns the compiler in a command such as "ccache g++ -m64", and its index.
+func CompilerIn(words []string) (string, int) {
+	i := slices.IndexFunc(words, func(word string) bool { return !IsLauncher(word) })
+	if i < 0 {
+		return "", -1
+	}
+	return words[i], i
+}
+
+// Prefixes lists the conda environments, the active one first, and the
+// toolchains that nvshim has installed.
+func (p *Prober) Prefixes() []string {
+	var prefixes []string
+	if active := p.Env.Get("CONDA_PREFIX"); active != "" {
+		prefixes = append(prefixes, active)
+	}
+	prefixes = append(prefixes, p.search(p.Store.Path(InstallsDir), "*[0-9]")...)
+	home := p.Env.Get("HOME")
+	if environ.Windows {
+		home = p.Env.Get("USERPROFILE")
+	}
+	if home == "" {
+		return prefixes
+	}
+	list := filepath.Join(home, ".conda", "environments.txt")
+	p.Seen.Watch(list)
+	text, _ := os.ReadFile(list)
+	for line := range strings.Lines(string(text)) {
+		// nvshim's own installs count only once they are complete.
+		if prefix := strings.TrimSpace(line); filepath.IsAbs(prefix) && trusted(prefix) && !strings.HasPrefix(prefix, string(p.Store)) {
+			prefixes = append(prefixes, prefix)
+		}
+	}
+	return prefixes
+}

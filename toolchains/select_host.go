@@ -1,0 +1,73 @@
+package toolchains
+
+import (
+	"fmt"
+	"slices"
+)
+
+// chooseHost fills in the host compiler, and returns the reason if none fits.
+func (c *Choice) chooseHost(hosts []Host, skip []string) *Problem {
+	install := InstallGCC(c.Toolkit)
+	if len(hosts) == 0 {
+		return &Problem{"host-compiler-missing", "no working C++ compiler was found", "Name one with --host, or install one: " + install}
+	}
+	first := hosts[0]
+	fitting := filter(hosts, func(host Host) bool { return c.Toolkit.Accepts(host) && host.Machine == first.Machine })
+	if c.Toolkit.Accepts(first) || slices.Contains(skip, "gcc-too-new") {
+		c.Host, c.Spares = first, filter(fitting, func(host Host) bool { return host != first })
+		return nil
+	}
+	clash := c.Toolkit.Refusal(first)
+	if len(fitting) > 0 {
+		c.Host, c.Spares = fitting[0], fitting[1:]
+		c.Changes = append(c.Changes, Change{ID: "gcc-too-new", Text: fmt.Sprintf("using %s (%s), because %s", c.Host, c.Host.CXX, clash)})
+		return nil
+	}
+	usable := filter(hosts, func(host Host) bool { return LastResortFlags(c.Toolkit, host) != nil })
+	if len(usable) > 0 && !slices.Contains(skip, "unsupported-gcc") {
+		c.Host = slices.MinFunc(usable, func(a, b Host) int { return a.Version.Major - b.Version.Major })
+		c.Unsupported = true
+		c.Changes = append(c.Changes, Change{ID: "unsupported-gcc", Warning: true, Text: fmt.Sprintf(
+			"%s is made to accept %s, a pair that is unsupported by NVIDIA. For a supported one: %s", c.Toolkit, c.Host, install)})
+	}
+	return &Problem{"gcc-too-new", clash + ", and no other host compiler fits", "Install one: " + install}
+}
+
+// Refusal says why the toolkit does not accept host.
+func (t Toolkit) Refusal(host Host) string {
+	limit := t.Limits.NewestGCC
+	if host.Family == Clang {
+		limit = t.Limits.NewestClang
+	}
+	return fmt.Sprintf("%s supports %s up to %d, not %s", t, host.Family, limit, host.Version.Release())
+}
+
+// InstallGCC returns the command that installs a gcc for toolkit.
+func InstallGCC(toolkit Toolkit) string {
+	return fmt.Sprint("nvshim toolchains install gcc@", toolkit.BestGCC())
+}
+
+// BestGCC returns the gcc release to install for the toolkit.
+func (t Toolkit) BestGCC() int {
+	if t.Limits.NewestGCC == 0 {
+		return Releases[len(Releases)-1].NewestGCC
+	}
+	return t.Limits.NewestGCC
+}
+
+// LastResortFlags returns the nvcc flags that make toolkit work with a gcc that
+// is too new for it, or nil where no such flags are known.
+func LastResortFlags(toolkit Toolkit, host Host) []string {
+	if host.Family != GCC || host.Version.Major > 15 || toolkit.Version.Less(V(12, 4)) {
+		return nil
+	}
+	// The C++ library must keep to what nvcc's front end knows.
+	flags := []string{"-allow-unsupported-compiler", "-D_GLIBCXX_DO_NOT_USE_BUILTIN_TRAITS"}
+	if toolkit.Version.Less(V(12, 8)) {
+		flags = append(flags, "-U__BFLT16_DIG__")
+	}
+	if host.Version.Major == 15 {
+		flags = append(flags, "-D__builtin_operator_new=::operator new", "-D__builtin_operator_delete=::operator delete")
+	}
+	return flags
+}
