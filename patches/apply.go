@@ -166,17 +166,19 @@ func (f File) surround(text string) string {
 	if strings.Contains(text, "\r\n") {
 		lineEnd = "\r\n"
 	}
-	block := func(lines string) string {
+	block := func(lines, lineEnd string) string {
 		return strings.ReplaceAll(strings.TrimRight(lines, "\n")+"\n", "\n", lineEnd)
 	}
-	if f.Prepend != "" && !strings.Contains(text, block(f.Prepend)) {
-		text = block(f.Prepend) + block("#line 1") + text
+	plain := strings.ReplaceAll(text, "\r\n", "\n")
+	if f.Prepend != "" && !strings.Contains(plain, block(f.Prepend, "\n")) {
+		text = block(f.Prepend, lineEnd) + "#line 1" + lineEnd + text
 	}
-	if f.Append != "" && !strings.Contains(text, block(f.Append)) {
-		if !strings.HasSuffix(text, "\n") {
+	if f.Append != "" && !strings.Contains(plain, block(f.Append, "\n")) {
+		// A macro's last backslash would swallow the first new line.
+		for !strings.HasSuffix(text, "\n") || strings.HasSuffix(text, "\\"+lineEnd) {
 			text += lineEnd
 		}
-		text += block(f.Append)
+		text += block(f.Append, lineEnd)
 	}
 	return text
 }

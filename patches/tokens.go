@@ -30,6 +30,8 @@ func tokenize(text string) []token {
 		case strings.HasPrefix(rest, "/*"):
 			size = through(rest, 2, "*/")
 		case rest[0] <= ' ' || strings.HasPrefix(rest, "\\\n") || strings.HasPrefix(rest, "\\\r\n"):
+		case strings.HasPrefix(rest, `"'`) && strings.HasSuffix(strings.TrimSuffix(text[:at], `\`), "'"):
+			skip = false // the character '"' opens no string
 		case rest[0] == '"':
 			size, skip = stringSize(rest), false
 		default:
@@ -58,7 +60,9 @@ func stringSize(text string) int {
 	for i := 1; i < len(text) && text[i] != '\n'; i++ {
 		switch text[i] {
 		case '\\':
-			i++
+			if i++; strings.HasPrefix(text[i:], "\r\n") {
+				i++
+			}
 		case '"':
 			return i + 1
 		}
