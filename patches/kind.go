@@ -92,6 +92,7 @@ type Retry struct {
 	Define   []string `toml:"define"`
 	Undefine []string `toml:"undefine"`
 	Include  []string `toml:"include"` // C++ headers to force in; C inputs do not get them
+	Search   []string `toml:"search"`  // folders below the view's headers, to search last
 	Flags    []string `toml:"flags"`   // appended as they are
 	Drop     []string `toml:"drop"`    // arguments to remove, such as "-lnvToolsExt"
 	Std      int      `toml:"std"`     // the C++ standard to raise the compile to

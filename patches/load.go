@@ -36,7 +36,7 @@ func Load(userDir string) (Catalogue, error) {
 	if userDir != "" {
 		var err error
 		if catalogue, err = loadDir(userDir); err != nil {
-			return nil, &toolchains.Problem{Cause: err.Error(), Cure: "Mend or remove that file, or name another folder with --patches."}
+			return nil, &toolchains.Problem{Cause: err.Error(), Cure: "Mend or remove that file, or name another folder with --patches.", BadInput: true}
 		}
 	}
 	entries, err := builtIn.ReadDir("catalogue")

@@ -39,6 +39,9 @@ func (k *Kind) Validate() error {
 		faults = append(faults, retry.When.validate(), validateSymptoms(retry.Symptoms),
 			require(len(retry.Symptoms)+len(k.Symptoms) > 0, "a [[retry]] needs symptoms"),
 			require(retry.Action == "" || slices.Contains(Actions, retry.Action), "unknown action %q", retry.Action))
+		for _, name := range slices.Concat(retry.Search, retry.Include) {
+			faults = append(faults, validatePath(name))
+		}
 	}
 	for _, example := range k.Examples {
 		faults = append(faults, validatePath(example.Path))

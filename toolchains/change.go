@@ -6,6 +6,8 @@ type Change struct {
 	ID      string `json:"id"` // the catalogue's kind; --skip takes it
 	Text    string `json:"text"`
 	Warning bool   `json:"warning,omitempty"`
+	// Routine changes are made in nearly every build, so only explain lists them.
+	Routine bool `json:"routine,omitempty"`
 }
 
 func (c Change) String() string {

@@ -35,6 +35,10 @@ type HostLimits struct {
 	NewestMSVC  int `json:"newest_msc_ver,omitempty"`
 }
 
+func (l HostLimits) String() string {
+	return fmt.Sprintf("gcc up to %d, clang up to %d", l.NewestGCC, l.NewestClang)
+}
+
 func (t Toolkit) String() string { return "CUDA " + t.Version.Release().String() }
 
 // Searched is the Source of whatever nvshim found without being pointed to it.
@@ -46,6 +50,14 @@ func (t Toolkit) NamedByUser() bool { return t.Source != Searched }
 // Supports reports whether the toolkit compiles for arch.
 func (t Toolkit) Supports(arch Arch) bool {
 	return slices.Contains(t.Archs, arch.Base()) && !t.Version.Less(suffixRelease(arch.Suffix))
+}
+
+// DefaultArch returns what nvcc compiles for when it is told nothing.
+func (t Toolkit) DefaultArch() Arch {
+	if maxwell := (Arch{Number: 52}); len(t.Archs) == 0 || t.Supports(maxwell) {
+		return maxwell
+	}
+	return t.Archs[0]
 }
 
 // NewestUpTo returns the newest architecture whose PTX serves arch's GPU.

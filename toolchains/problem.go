@@ -5,6 +5,16 @@ type Problem struct {
 	ID    string `json:"id,omitempty"` // the catalogue's kind, if there is one
 	Cause string `json:"cause"`
 	Cure  string `json:"cure,omitempty"` // the next step, ideally a command
+	// BadInput is set when an option or a file is at fault, rather than the machine.
+	BadInput bool `json:"-"`
+}
+
+// Labelled returns the problem's text with its ID after the cause.
+func (p *Problem) Labelled() string {
+	if p.ID == "" {
+		return p.Error()
+	}
+	return (&Problem{Cause: p.Cause + " [" + p.ID + "]", Cure: p.Cure}).Error()
 }
 
 func (p *Problem) Error() string {

@@ -18,8 +18,6 @@ type Needs struct {
 type Choice struct {
 	Toolkit Toolkit
 	Host    Host
-	// Spares are the other host compilers that the toolkit accepts.
-	Spares []Host
 	// Unsupported is set when no host compiler fits, and Host is the last resort.
 	Unsupported bool
 	Changes     []Change
@@ -115,7 +113,7 @@ func (n Needs) faults(toolkit Toolkit, hosts []Host) []*Problem {
 		if !found || slices.Contains(n.Skip, id) {
 			return nil
 		}
-		return &Problem{id, fmt.Sprintf(format, values...), "Install a release that fits: " + InstallCUDA(n.Suggest(hosts))}
+		return &Problem{ID: id, Cause: fmt.Sprintf(format, values...), Cure: "Install a release that fits: " + InstallCUDA(n.Suggest(hosts))}
 	}
 	tooNew := func(arch Arch) bool { return !toolkit.Supports(arch) && !toolkit.Dropped(arch) }
 	oldGPUs, newGPUs, newArchs := filter(n.Target.GPUs, toolkit.Dropped), filter(n.Target.GPUs, tooNew), filter(n.Archs, tooNew)

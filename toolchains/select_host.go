@@ -9,17 +9,17 @@ import (
 func (c *Choice) chooseHost(hosts []Host, skip []string) *Problem {
 	install := InstallGCC(c.Toolkit)
 	if len(hosts) == 0 {
-		return &Problem{"host-compiler-missing", "no working C++ compiler was found", "Name one with --host, or install one: " + install}
+		return &Problem{ID: "host-compiler-missing", Cause: "no working C++ compiler was found", Cure: "Name one with --host, or install one: " + install}
 	}
 	first := hosts[0]
 	fitting := filter(hosts, func(host Host) bool { return c.Toolkit.Accepts(host) && host.Machine == first.Machine })
 	if c.Toolkit.Accepts(first) || slices.Contains(skip, "gcc-too-new") {
-		c.Host, c.Spares = first, filter(fitting, func(host Host) bool { return host != first })
+		c.Host = first
 		return nil
 	}
 	clash := c.Toolkit.Refusal(first)
 	if len(fitting) > 0 {
-		c.Host, c.Spares = fitting[0], fitting[1:]
+		c.Host = fitting[0]
 		c.Changes = append(c.Changes, Change{ID: "gcc-too-new", Text: fmt.Sprintf("using %s (%s), because %s", c.Host, c.Host.CXX, clash)})
 		return nil
 	}
@@ -30,7 +30,20 @@ func (c *Choice) chooseHost(hosts []Host, skip []string) *Problem {
 		c.Changes = append(c.Changes, Change{ID: "unsupported-gcc", Warning: true, Text: fmt.Sprintf(
 			"%s is made to accept %s, a pair that is unsupported by NVIDIA. For a supported one: %s", c.Toolkit, c.Host, install)})
 	}
-	return &Problem{"gcc-too-new", clash + ", and no other host compiler fits", "Install one: " + install}
+	return &Problem{ID: "gcc-too-new", Cause: clash + ", and no other host compiler fits", Cure: "Install one: " + install}
+}
+
+// OlderHost returns the newest of hosts that could compile a file in current's
+// place, and whose objects current's linker still accepts.
+func (t Toolkit) OlderHost(current Host, hosts []Host) (Host, bool) {
+	older := filter(hosts, func(host Host) bool {
+		return t.Accepts(host) && host.Family == current.Family && host.Machine == current.Machine &&
+			host.Version.Major < current.Version.Major && !current.Glibc.Less(host.Glibc)
+	})
+	if len(older) == 0 {
+		return Host{}, false
+	}
+	return slices.MaxFunc(older, func(a, b Host) int { return a.Version.Major - b.Version.Major }), true
 }
 
 // Refusal says why the toolkit does not accept host.

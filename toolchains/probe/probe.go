@@ -28,7 +28,7 @@ const (
 	mainPackage     = "nvshim/cmd/nvshim"
 )
 
-// Prober looks at the machine as a process with environment Env sees it.
+// Prober looks at the machine as a process with the variables in Env sees it.
 type Prober struct {
 	Store store.Store
 	Env   environ.Env
@@ -115,7 +115,9 @@ func (p *Prober) output(timeout time.Duration, stdin, program string, arguments 
 	ctx, cancel := context.WithTimeout(context.Background(), timeout)
 	defer cancel()
 	command := exec.CommandContext(ctx, program, arguments...)
-	command.Env = p.Env.Without("NVCC_PREPEND_FLAGS", "NVCC_APPEND_FLAGS").With("LC_ALL", "C").With(CallersVariable, program)
+	// Where a name stands twice, the last one counts.
+	command.Env = append(environ.Env(os.Environ()).Without("NVCC_PREPEND_FLAGS", "NVCC_APPEND_FLAGS"), p.Env...)
+	command.Env = append(command.Env, "LC_ALL=C", CallersVariable+"="+program)
 	command.Stdin = strings.NewReader(stdin)
 	var printed bytes.Buffer
 	command.Stdout, command.Stderr = &printed, &printed

@@ -45,3 +45,9 @@ func (p *Prober) usualCompilerDirs() []string {
 var driverFiles = []string{"/dev/nvidiactl", "/dev/nvidia0", "/dev/dxg"}
 
 var usualSMIPaths = []string{"/usr/lib/wsl/lib/nvidia-smi", "/usr/local/nvidia/bin/nvidia-smi"}
+
+// SystemVariables are the rest of what probing, and the tools that it runs, read.
+var SystemVariables = []string{
+	"PATH", "HOME", "CC", "CXX", "CONDA_PREFIX", "LD_LIBRARY_PATH", "PYTHONPATH", "PYTHONHOME", "PYTHONNOUSERSITE",
+	"PYENV_ROOT", "PYENV_VERSION", "SLURM_JOB_ID",
+}

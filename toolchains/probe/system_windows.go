@@ -14,3 +14,9 @@ func (p *Prober) usualCompilerDirs() []string { return nil }
 var driverFiles = []string{`C:\Windows\System32\nvcuda.dll`}
 
 var usualSMIPaths = []string{`C:\Windows\System32\nvidia-smi.exe`}
+
+// SystemVariables are the rest of what probing, and the tools that it runs, read.
+var SystemVariables = []string{
+	"PATH", "USERPROFILE", "CC", "CXX", "CONDA_PREFIX", "PYTHONPATH", "PYTHONHOME", "PYTHONNOUSERSITE",
+	"SystemRoot", "ProgramFiles", "ProgramFiles(x86)", "ComSpec",
+}

@@ -39,6 +39,11 @@ func (s Stamps) Fresh() bool {
 	return !slices.ContainsFunc(s, func(old Stamp) bool { return StampOf(old.Path) != old })
 }
 
+const factsName = "facts"
+
+// Forget removes all that Remember has stored.
+func (s Store) Forget() error { return os.RemoveAll(s.Path(factsName)) }
+
 // Remember returns the fact stored under key while the files that learn
 // watched are unchanged. Otherwise it learns the fact again. Errors are not kept.
 func Remember[T any](s Store, key []string, learn func(*Stamps) (T, error)) (T, error) {
@@ -51,7 +56,7 @@ func Remember[T any](s Store, key []string, learn func(*Stamps) (T, error)) (T, 
 	program := StampOf(self)
 	program.Path = ""
 	identity, _ := json.Marshal(program)
-	path := s.Path("facts", Key(append([]string{string(identity)}, key...)...))
+	path := s.Path(factsName, Key(append([]string{string(identity)}, key...)...))
 
 	var old, learned record
 	if data, err := os.ReadFile(path); err == nil && json.Unmarshal(data, &old) == nil && old.Stamps.Fresh() {

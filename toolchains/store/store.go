@@ -13,7 +13,6 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/rogpeppe/go-internal/lockedfile"
 	"github.com/rogpeppe/go-internal/robustio"
 )
 
@@ -118,15 +117,6 @@ func WriteFile(path string, data []byte) error {
 
 // PartialSuffix ends the name of anything that is still being built.
 const PartialSuffix = ".partial"
-
-// Lock waits until no other process holds the lock for path. The system
-// releases it when its holder dies.
-func Lock(path string) (unlock func(), err error) {
-	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
-		return nil, err
-	}
-	return lockedfile.MutexAt(path + ".lock").Lock()
-}
 
 // MakeDir ensures that dir is there and passes intact. If not, fill makes its
 // content in another folder, which then takes dir's place. Concurrent callers

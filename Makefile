@@ -1,0 +1,26 @@
+PREFIX ?= /usr/local
+VERSION ?= $(shell git describe --tags --always --dirty 2>/dev/null || echo unknown)
+
+# Without its documentation generator, urfave/cli adds far less to each start.
+TAGS := urfave_cli_no_docs
+BUILD := CGO_ENABLED=0 go build -trimpath -tags $(TAGS) -ldflags '-s -w -X main.version=$(VERSION)'
+
+.PHONY: build install test test-real lint
+
+build:
+	$(BUILD) -o bin/nvshim ./cmd/nvshim
+
+install: build
+	install -D -m 755 bin/nvshim "$(DESTDIR)$(PREFIX)/bin/nvshim"
+
+test:
+	go test -tags $(TAGS) ./...
+
+test-real:
+	go test -tags $(TAGS),real -count=1 -timeout 75m ./...
+
+lint:
+	golangci-lint run
+	GOOS=linux go vet -tags real ./...
+	GOOS=windows GOARCH=amd64 go vet ./...
+	GOOS=windows GOARCH=arm64 go vet ./...

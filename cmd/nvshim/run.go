@@ -1,0 +1,77 @@
+package main
+
+import (
+	"os"
+	"os/exec"
+
+	"github.com/urfave/cli/v2"
+
+	"nvshim/shim"
+	"nvshim/shim/journal"
+	"nvshim/shim/launch"
+	"nvshim/shim/ledger"
+	"nvshim/toolchains"
+)
+
+// exitNotRun is what shells give for a command that they cannot find.
+const exitNotRun = 127
+
+func runCommand() *cli.Command {
+	return &cli.Command{
+		Name:      "run",
+		Usage:     "run a build, or a program that compiles at run time, with everything set up",
+		ArgsUsage: "-- COMMAND...",
+		Description: `nvshim run -- cargo build --features cuda
+nvshim run --gpus 8.6 --arch native -- pip install --no-build-isolation .
+nvshim run --cuda 12.4 -- sh -c 'cmake -B build && cmake --build build'`,
+		Flags:  optionFlags(),
+		Action: run,
+	}
+}
+
+func run(c *cli.Context) error {
+	command := c.Args().Slice()
+	if len(command) == 0 {
+		return usageError(c, "run needs a command, as in: nvshim run -- cargo build")
+	}
+	b, err := prepare(c, command)
+	if err != nil {
+		return err
+	}
+	defer b.release()
+	notes, finish, err := journal.Start(b.store)
+	if err != nil {
+		return err
+	}
+	defer finish()
+	cwd, _ := os.Getwd()
+	env := b.MarkChecked(b.Apply(b.env)).With(journal.Variable, string(notes)).With(ledger.OriginVariable, cwd)
+
+	// The command itself may be nvcc, and must be found on the new PATH.
+	_ = os.Setenv("PATH", env.Get("PATH"))
+	program, err := exec.LookPath(command[0])
+	if program == "" {
+		shim.Say("cannot run the build: %v", err)
+		return exit{Code: exitNotRun}
+	}
+	changes := append(b.Changes, b.expire(command)...)
+	status, err := launch.Build(launch.Command{Path: program, Args: command[1:], Env: env})
+	if err != nil {
+		return err
+	}
+	if !status.Interrupted {
+		for _, line := range journal.Summarize(changes, notes.Compiles(), status.OK()) {
+			shim.Say("%s", line)
+		}
+	}
+	return exit(status)
+}
+
+// expire makes the command rebuild what was made under another plan.
+func (b *build) expire(command []string) []toolchains.Change {
+	var changes []toolchains.Change
+	for _, folder := range ledger.Expire(b.store, b.View.Name(), b.env, command) {
+		changes = append(changes, toolchains.Change{ID: "stale-output", Text: "marked the CUDA objects in " + folder + " out of date, since they were built under another plan"})
+	}
+	return changes
+}

@@ -1,0 +1,128 @@
+// Package launch runs compilers and builds so that signals, exit status,
+// colours and inherited files behave as if nvshim were not in between.
+package launch
+
+import (
+	"io"
+	"os"
+
+	"nvshim/toolchains/environ"
+)
+
+// Command is a program to run.
+type Command struct {
+	Path string
+	Args []string // less the program's name
+	Env  environ.Env
+	// Stdin replaces the process's own, and is read from its start.
+	Stdin *os.File
+}
+
+func (c Command) argv() []string { return append([]string{c.Path}, c.Args...) }
+
+// Status is how a program ended.
+type Status struct {
+	Code   int
+	Signal int // what killed it, or 0
+	// Interrupted is set when nvshim itself was told to stop.
+	Interrupted bool
+}
+
+// OK reports whether the program succeeded.
+func (s Status) OK() bool { return s.Code == 0 && s.Signal == 0 }
+
+// Result is a finished command and its output, which nobody has seen yet.
+type Result struct {
+	Status
+	// stdout is nil when both streams lead to one place, and so share stderr.
+	stdout, stderr *os.File
+}
+
+// Capture runs a command and holds its output back.
+func Capture(command Command) (*Result, error) {
+	result := &Result{}
+	var err error
+	if result.stderr, err = Scratch(); err != nil {
+		return nil, err
+	}
+	errorSink, finish := colourPreserving(result.stderr)
+	outputSink := errorSink
+	if !sameDestination(os.Stdout, os.Stderr) {
+		if result.stdout, err = Scratch(); err != nil {
+			return nil, err
+		}
+		outputSink = result.stdout
+	}
+	stdin := os.Stdin
+	if command.Stdin != nil {
+		stdin = command.Stdin
+		if _, err := stdin.Seek(0, io.SeekStart); err != nil {
+			return nil, err
+		}
+	}
+	result.Status, err = supervise(command, []*os.File{stdin, outputSink, errorSink}, compiler)
+	finish()
+	return result, err
+}
+
+// Build runs a whole build with the process's own streams.
+func Build(command Command) (Status, error) {
+	return supervise(command, []*os.File{os.Stdin, os.Stdout, os.Stderr}, build)
+}
+
+type role int
+
+const (
+	compiler role = iota // nothing that it starts is meant to outlive it
+	build                // may use the terminal, and leave servers running
+)
+
+func sameDestination(a, b *os.File) bool {
+	first, errA := a.Stat()
+	second, errB := b.Stat()
+	return errA == nil && errB == nil && os.SameFile(first, second)
+}
+
+// SpoolStdin saves standard input, so that each attempt can read it.
+func SpoolStdin() (*os.File, error) {
+	file, err := Scratch()
+	if err == nil {
+		_, err = io.Copy(file, os.Stdin)
+	}
+	return file, err
+}
+
+// maxText bounds the output that is searched for symptoms. Causes come first in it.
+const maxText = 512 << 10
+
+// Text returns the start of each stream.
+func (r *Result) Text() string {
+	var text []byte
+	for _, file := range []*os.File{r.stderr, r.stdout} {
+		if file != nil {
+			start, _ := io.ReadAll(io.NewSectionReader(file, 0, maxText))
+			text = append(append(text, start...), '\n')
+		}
+	}
+	return string(text)
+}
+
+// Show writes the output to the process's own streams, passing each through
+// edit unless that is nil.
+func (r *Result) Show(edit func(string) string) {
+	for _, stream := range []struct{ from, to *os.File }{{r.stderr, os.Stderr}, {r.stdout, os.Stdout}} {
+		if stream.from == nil {
+			continue
+		}
+		size, _ := stream.from.Seek(0, io.SeekEnd)
+		output := io.NewSectionReader(stream.from, 0, size)
+		switch {
+		case size == 0:
+		case edit == nil:
+			_, _ = io.Copy(stream.to, output)
+		default:
+			text, _ := io.ReadAll(output)
+			_, _ = stream.to.WriteString(edit(string(text)))
+		}
+	}
+}

@@ -1,0 +1,136 @@
+package launch
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"os/signal"
+	"runtime"
+	"syscall"
+	"time"
+
+	"golang.org/x/sys/unix"
+)
+
+// Replace turns this process into the command. It returns only on failure.
+func Replace(command Command) error {
+	return fmt.Errorf("cannot run %s: %w", command.Path, syscall.Exec(command.Path, command.argv(), command.Env))
+}
+
+// Exit ends this process as the program ended.
+func (s Status) Exit() {
+	if s.Signal == 0 {
+		os.Exit(s.Code)
+	}
+	// Go would answer the signals that dump core with a stack trace.
+	switch sig := syscall.Signal(s.Signal); sig {
+	case syscall.SIGHUP, syscall.SIGINT, syscall.SIGTERM, syscall.SIGKILL:
+		signal.Reset(sig)
+		_ = syscall.Kill(os.Getpid(), sig)
+		time.Sleep(time.Second)
+	default:
+		_ = syscall.Exec("/bin/sh", []string{"sh", "-c", fmt.Sprintf("ulimit -c 0; kill -%d $$", s.Signal)}, nil)
+	}
+	os.Exit(128 + s.Signal)
+}
+
+// Scratch returns a file that has no name and goes when it is closed.
+func Scratch() (*os.File, error) {
+	if fd, err := unix.MemfdCreate("nvshim", unix.MFD_CLOEXEC); err == nil {
+		return os.NewFile(uintptr(fd), "output"), nil
+	}
+	file, err := os.CreateTemp("", "nvshim")
+	if err == nil {
+		err = os.Remove(file.Name())
+	}
+	return file, err
+}
+
+func supervise(command Command, files []*os.File, role role) (Status, error) {
+	// A build in a terminal must stay in the terminal's process group.
+	ownGroup := role == compiler || !hasTerminal()
+	attributes := &syscall.ProcAttr{Env: command.Env, Sys: &syscall.SysProcAttr{Setpgid: ownGroup, Pdeathsig: syscall.SIGTERM}}
+	for _, file := range files {
+		attributes.Files = append(attributes.Files, file.Fd())
+	}
+	var line lifeline
+	if ownGroup {
+		line = newLifeline()
+	}
+	// Pdeathsig follows the thread. Files above 2, such as make's jobserver, are inherited as they are.
+	runtime.LockOSThread()
+	pid, err := syscall.ForkExec(command.Path, command.argv(), attributes)
+	if errors.Is(err, syscall.ENOEXEC) {
+		pid, err = syscall.ForkExec("/bin/sh", append([]string{"sh"}, command.argv()...), attributes)
+	}
+	if err != nil {
+		line.release(false)
+		return Status{}, fmt.Errorf("cannot run %s: %w", command.Path, err)
+	}
+	line.tie(pid)
+	stopRelay := relaySignals(pid, ownGroup)
+
+	var ended syscall.WaitStatus
+	for {
+		if _, err = syscall.Wait4(pid, &ended, 0, nil); !errors.Is(err, syscall.EINTR) {
+			break
+		}
+	}
+	status := Status{Code: ended.ExitStatus(), Interrupted: stopRelay()}
+	if ended.Signaled() {
+		status.Code, status.Signal = 0, int(ended.Signal())
+	}
+	line.release(role == compiler || status.Interrupted)
+	return status, err
+}
+
+func hasTerminal() bool {
+	fd, err := unix.Open("/dev/tty", unix.O_RDONLY|unix.O_CLOEXEC, 0)
+	if err == nil {
+		_ = unix.Close(fd)
+	}
+	return err == nil
+}
+
+// lifeline is a pipe that the kernel uses to kill a process group when nvshim
+// ends, however it ends. The group inherits one end, and nvshim holds the other.
+type lifeline struct {
+	ends  []int
+	group int
+}
+
+func newLifeline() lifeline {
+	ends := make([]int, 2)
+	if unix.Pipe2(ends, unix.O_CLOEXEC) != nil {
+		return lifeline{}
+	}
+	// A low number could be mistaken for a jobserver that make has closed.
+	if high, err := unix.FcntlInt(uintptr(ends[0]), unix.F_DUPFD, 60); err == nil {
+		_ = unix.Close(ends[0])
+		ends[0] = high
+	}
+	return lifeline{ends: ends}
+}
+
+func (l *lifeline) tie(group int) {
+	if l.group = group; l.ends == nil {
+		return
+	}
+	for _, setting := range [][2]int{{unix.F_SETOWN, -group}, {unix.F_SETSIG, int(unix.SIGKILL)}, {unix.F_SETFL, unix.O_ASYNC}} {
+		if _, err := unix.FcntlInt(uintptr(l.ends[0]), setting[0], setting[1]); err != nil {
+			return
+		}
+	}
+}
+
+// release kills what is left of the group, or lets it live on.
+func (l *lifeline) release(kill bool) {
+	if l.ends == nil {
+		return
+	}
+	_, _ = unix.FcntlInt(uintptr(l.ends[0]), unix.F_SETFL, 0)
+	if kill {
+		_ = unix.Kill(-l.group, unix.SIGKILL)
+	}
+	_, _ = unix.Close(l.ends[0]), unix.Close(l.ends[1])
+}

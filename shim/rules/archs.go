@@ -1,0 +1,285 @@
+package rules
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+
+	"nvshim/patches"
+	"nvshim/shim/args"
+	"nvshim/toolchains"
+)
+
+// NativeID names the change that --arch native makes.
+const NativeID = "arch-native"
+
+// ThreadsID names the change that compiles architectures in parallel.
+const ThreadsID = "parallel-architectures"
+
+// SpeedIDs are the changes that --skip takes though they repair no failure.
+var SpeedIDs = []string{NativeID, ThreadsID}
+
+// Lowering is an architecture that the toolkit lacks, served by an older one.
+// It is harmless only if the project's device code is the same for both.
+type Lowering struct {
+	From, To toolchains.Arch
+	// Optional is set when the build did not ask for From, and can do without it.
+	Optional bool
+}
+
+// fitArchitectures makes the line ask for device code that the toolkit can
+// make and the target GPUs can run. docs/architectures.md gives the rules.
+func (p *planner) fitArchitectures() error {
+	asked, readable := readRequest(p.Line, p.build.Toolkit)
+	if !readable || asked.vague && !p.allows("arch-missing") {
+		return nil
+	}
+	images := p.withSuffixes(p.startingImages(asked))
+	if len(images) == 0 {
+		p.checkPTXVersion()
+		return nil
+	}
+	images, err := p.withoutTooOld(images)
+	if err != nil {
+		return err
+	}
+	images = p.withoutRejected(p.withSuffixes(p.withTargets(p.lowered(images, false))))
+	if p.Phase.OneArch() && !slices.Equal(images, asked.images) {
+		images = p.oneImage(images)
+		p.Lowerings = filter(p.Lowerings, func(l Lowering) bool { return l.To == images[0].Virtual })
+	}
+	if p.Phase == args.Cubin && len(p.Lowerings) > 0 {
+		return p.Lowerings[0].Refusal(p.build.Toolkit, "a cubin for an older GPU would not run on it")
+	}
+	p.writeImages(asked, images)
+	p.checkPTXVersion()
+	return nil
+}
+
+func (p *planner) gpus() []toolchains.Arch { return p.build.Target.GPUs }
+
+func listArchs(archs []toolchains.Arch) string {
+	return toolchains.JoinArchs(archs, toolchains.Arch.String, ", ")
+}
+
+// startingImages fills in what the build left open, and applies --arch native.
+func (p *planner) startingImages(asked request) []Image {
+	open := asked.vague || len(asked.images) == 0
+	switch {
+	case open && !p.allows("arch-missing"), p.repairs.AsAsked && !asked.vague:
+		return asked.images
+	case len(p.gpus()) == 0 && asked.vague:
+		p.note("arch-missing", "building for all major architectures, since the build named none and no GPU is known")
+		return append(asked.images, allImages(p.build.Toolkit, true)...)
+	case len(p.gpus()) == 0:
+		return asked.images
+	case open:
+		// An old card beside a new one must not stop the build.
+		gpus := filter(p.gpus(), func(gpu toolchains.Arch) bool { return !p.build.Toolkit.Dropped(gpu) })
+		if len(gpus) == 0 {
+			gpus = p.gpus()
+		}
+		images := slices.Clone(asked.images)
+		for _, gpu := range gpus {
+			images = append(images, imageOf(gpu, MachineCode))
+		}
+		p.note("arch-missing", "building for the target GPUs (%s), since the build named no architecture", listArchs(gpus))
+		if p.Optional = !asked.vague; asked.vague || p.build.Native {
+			return p.cutToTargets(images)
+		}
+		return append(images, imageOf(gpus[len(gpus)-1], PTX)) // as nvcc's default has PTX
+	}
+	return p.cutToTargets(asked.images)
+}
+
+func (p *planner) cutToTargets(images []Image) []Image {
+	isGeneric := func(image Image) bool { return image.Arch.Suffix == "" }
+	// A file that is built only for sm_90a and the like has its reasons.
+	if !p.build.Native || !p.allows(NativeID) || !slices.ContainsFunc(images, isGeneric) {
+		return images
+	}
+	form := MachineCode
+	if slices.ContainsFunc(images, func(image Image) bool { return image.Form == LTO }) {
+		form = LTO
+	}
+	var cut []Image
+	for _, gpu := range p.gpus() {
+		suiting := filter(images, func(image Image) bool { return image.suits(gpu) })
+		specific := filter(suiting, func(image Image) bool { return !isGeneric(image) })
+		switch {
+		case len(specific) > 0:
+			cut = append(cut, specific...)
+		case p.build.Toolkit.Supports(gpu):
+			cut = append(cut, imageOf(gpu, form))
+		default:
+			cut = append(cut, suiting...)
+		}
+	}
+	if len(cut) == 0 || p.Phase.OneArch() && cut[0].Virtual == images[0].Virtual {
+		return images
+	}
+	if listImages(cut) != listImages(images) {
+		p.note(NativeID, "building for %s only, in place of %s", listImages(cut), listImages(images))
+		p.Optional = p.Optional || slices.ContainsFunc(cut, func(image Image) bool { return !slices.Contains(images, image) })
+	}
+	return cut
+}
+
+func (p *planner) withoutTooOld(images []Image) ([]Image, error) {
+	toolkit := p.build.Toolkit
+	if !p.allows("arch-too-old") {
+		return images, nil
+	}
+	var kept, dropped []Image
+	for _, image := range images {
+		switch {
+		case toolkit.Dropped(image.Arch):
+			dropped = append(dropped, image)
+		case toolkit.Dropped(image.Virtual):
+			kept = append(kept, imageOf(image.Arch, image.Form))
+			p.note("arch-too-old", "compiling %s from its own architecture, since %s lacks %s", image, toolkit, image.Virtual.Virtual())
+		default:
+			kept = append(kept, image)
+		}
+	}
+	if len(dropped) == 0 {
+		return kept, nil
+	}
+	for _, gpu := range filter(p.gpus(), toolkit.Dropped) {
+		if slices.ContainsFunc(dropped, func(image Image) bool { return image.suits(gpu) }) {
+			last, _ := toolchains.LastRelease(gpu)
+			return nil, &toolchains.Problem{
+				ID:    "arch-too-old",
+				Cause: fmt.Sprintf("the target GPU needs %s, which %s no longer compiles for; CUDA %s is the last release that does", gpu, toolkit, last),
+				Cure:  "Install it: " + toolchains.InstallCUDA(last) + "\nOr, to build for other GPUs, name them with --gpus.",
+			}
+		}
+	}
+	if len(kept) > 0 {
+		p.note("arch-too-old", "dropped %s, which %s no longer compiles for", listImages(dropped), toolkit)
+		return kept, nil
+	}
+	oldest := toolkit.Archs[0]
+	if next := slices.IndexFunc(toolkit.Archs, func(arch toolchains.Arch) bool { return arch.Number > dropped[0].Arch.Number }); next >= 0 {
+		oldest = toolkit.Archs[next]
+	}
+	for _, image := range dropped {
+		kept = append(kept, imageOf(oldest, image.Form))
+	}
+	p.note("arch-too-old", "building for %s in place of %s, which %s no longer compiles for", oldest, listImages(dropped), toolkit)
+	return kept, nil
+}
+
+// lowered replaces what is too new for the toolkit by the newest PTX below it.
+func (p *planner) lowered(images []Image, optional bool) []Image {
+	toolkit := p.build.Toolkit
+	var result []Image
+	for _, image := range images {
+		newest, found := toolkit.NewestUpTo(image.Virtual)
+		if toolkit.Supports(image.Arch) || toolkit.Dropped(image.Arch) || !found || !p.allows("arch-too-new") {
+			result = append(result, image)
+			continue
+		}
+		replacement := imageOf(newest, PTX)
+		if newest.Number == image.Arch.Number { // only the suffix is too new
+			replacement.Form = image.Form
+		}
+		result = append(result, replacement)
+		if lowering := (Lowering{image.Virtual, newest, optional}); image.Virtual != newest && !slices.Contains(p.Lowerings, lowering) {
+			p.Lowerings = append(p.Lowerings, lowering)
+		}
+		p.note("arch-too-new", "serving %s with %s, the nearest that %s has; the device code is checked to be the same", image.Arch, replacement, toolkit)
+	}
+	return result
+}
+
+// withTargets adds code for each target GPU that could run none of images.
+func (p *planner) withTargets(images []Image) []Image {
+	toolkit, target := p.build.Toolkit, p.build.Target
+	if !p.allows("no-kernel-image") {
+		return images
+	}
+	// PTX output gets its version lowered instead.
+	ptxLoads := target.AcceptsPTXFrom(toolkit.Version) || p.Phase == args.PTX
+	forced := p.build.Native && !slices.ContainsFunc(images, func(image Image) bool { return image.Arch.Suffix == "" })
+	for _, gpu := range p.gpus() {
+		if forced || slices.ContainsFunc(images, func(image Image) bool { return image.suits(gpu) && (image.Form != PTX || ptxLoads) }) {
+			continue
+		}
+		if p.Phase.OneArch() || p.repairs.AsAsked || toolkit.Dropped(gpu) {
+			p.warn("no-kernel-image", "the target GPU (%s) cannot run the code that is built for %s", gpu, listImages(images))
+			continue
+		}
+		form := MachineCode
+		if images[0].Form == LTO {
+			form = LTO
+		}
+		id, reason := "no-kernel-image", "can run none of "+listImages(images)
+		if slices.ContainsFunc(images, func(image Image) bool { return image.suits(gpu) }) {
+			id, reason = "ptx-newer-than-driver", fmt.Sprintf("has a CUDA %s driver, which cannot load %s's PTX", target.Driver, toolkit)
+		}
+		if p.allows(id) {
+			p.note(id, "added %s, because the target GPU %s", gpu, reason)
+			images, p.Optional = append(slices.Clip(images), p.lowered([]Image{imageOf(gpu, form)}, true)...), true
+		}
+	}
+	return images
+}
+
+func (p *planner) withSuffixes(images []Image) []Image {
+	images = slices.Clone(images)
+	for i, image := range images {
+		times := len(filter(p.repairs.Suffixed, func(number int) bool { return number == image.Virtual.Number }))
+		specific := toolchains.Arch{Number: image.Arch.Number, Suffix: "a"}
+		keepsPTX := image.Form == PTX && times == 1 && p.Phase != args.PTX
+		if times > 0 && !keepsPTX && image.Arch.Suffix == "" && p.build.Toolkit.Supports(specific) {
+			images[i] = imageOf(specific, image.Form)
+			p.note("arch-suffix", "building %s in place of %s, because the code needs that GPU's own instructions", images[i], image)
+		}
+	}
+	return images
+}
+
+func (p *planner) withoutRejected(images []Image) []Image {
+	kept := filter(images, func(image Image) bool { return !slices.Contains(p.repairs.Rejected, image.Virtual.Number) })
+	if len(kept) == 0 {
+		return images
+	}
+	i := slices.IndexFunc(p.repairs.Fixes, func(fix Fix) bool { return fix.Retry.Action == patches.DropFailingArch })
+	if len(kept) < len(images) && i >= 0 {
+		gone := filter(images, func(image Image) bool { return !slices.Contains(kept, image) })
+		p.warn(p.repairs.Fixes[i].ID, "left out %s, which %s cannot compile this code for", listImages(gone), p.build.Toolkit)
+	}
+	return kept
+}
+
+// oneImage picks the oldest, since its PTX serves all the others' GPUs.
+func (p *planner) oneImage(images []Image) []Image {
+	oldest := slices.MinFunc(images, func(a, b Image) int { return cmp.Compare(a.Arch.Number, b.Arch.Number) })
+	switch {
+	case p.Phase == args.Cubin:
+		oldest.Form = MachineCode
+	case oldest.Form != LTO:
+		oldest = imageOf(oldest.Virtual, PTX)
+	}
+	return []Image{oldest}
+}
+
+func (p *planner) checkPTXVersion() {
+	target, toolkit := p.build.Target, p.build.Toolkit
+	if p.Phase == args.PTX && !target.AcceptsPTXFrom(toolkit.Version) && p.allows("ptx-newer-than-driver") {
+		p.PTXVersion = toolchains.PTXVersion(target.Driver)
+		p.note("ptx-newer-than-driver", "marking PTX as version %s, which the CUDA %s driver loads, once ptxas accepts that", p.PTXVersion, target.Driver)
+	}
+}
+
+// Refusal is the error for a lowering that would change the program.
+func (l Lowering) Refusal(toolkit toolchains.Toolkit, reason string) error {
+	problem := &toolchains.Problem{ID: "arch-too-new", Cause: fmt.Sprintf("%s cannot compile for %s, and %s", toolkit, l.From, reason)}
+	if release, known := toolchains.FirstRelease(l.From); known {
+		problem.Cure = fmt.Sprintf("%s needs CUDA %s or newer: %s", l.From, release, toolchains.InstallCUDA(release))
+	} else {
+		problem.Cure = fmt.Sprintf("Install a CUDA release that knows %s.", l.From)
+	}
+	return problem
+}

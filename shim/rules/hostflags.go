@@ -1,0 +1,114 @@
+package rules
+
+import (
+	"slices"
+	"strings"
+
+	"nvshim/shim/args"
+	"nvshim/toolchains"
+	"nvshim/toolchains/environ"
+)
+
+// Options of gcc and clang that nvcc rejects. Any other unknown option may be a
+// newer nvcc's own, and reaches it unchanged.
+var (
+	hostPrefixes = []string{
+		"-f", "-W", "-m", "-O", "-g", "-static", "-pedantic", "-nostd", "-nodefaultlibs", "-stdlib=", "-shared-lib", "-B",
+		"--sysroot=", "--param=", "--gcc-toolchain=", "--target=", "-specs=", "-iquote", "-idirafter", "-isysroot",
+	}
+	hostSwitches = []string{"-pthread", "-pthreads", "-pipe", "-rdynamic", "-pie", "-no-pie", "-s", "-ansi", "--coverage", "-coverage"}
+	// hostSeparate take the next word, which nvcc would take for an input.
+	hostSeparate = []string{"-iquote", "-idirafter", "-isysroot", "-imacros", "-z", "-u", "-B", "-target", "--param", "--sysroot", "-Xclang", "-mllvm"}
+	// positional linker options act on the libraries that follow them.
+	positional = []string{"whole-archive", "-Bstatic", "-Bdynamic", "as-needed", "-group", "-state"}
+)
+
+func hasAnyPrefix(text string, prefixes []string) bool {
+	return slices.ContainsFunc(prefixes, func(prefix string) bool { return strings.HasPrefix(text, prefix) })
+}
+
+func (p *planner) isHostFlag(word string) bool {
+	name, _, _ := strings.Cut(word, "=")
+	if slices.Contains(p.build.Toolkit.GCCLikeOptions, name) || hasAnyPrefix(word, []string{"-gen", "-forward-", "-force-"}) {
+		return false
+	}
+	return hasAnyPrefix(word, hostPrefixes) || slices.Contains(hostSwitches, word)
+}
+
+// forwardHostFlags hands gcc's and the linker's options to them.
+func (p *planner) forwardHostFlags() {
+	if !p.allows("host-flags") || p.build.Host.Family == toolchains.MSVC {
+		return
+	}
+	forwarded := p.Line.Has("-forward-unknown-to-host-compiler", "-forward-unknown-opts")
+	if !forwarded {
+		p.joinSeparateValues()
+		p.keepLinkOrder()
+	}
+	p.Line = p.Line.Rewrite(func(arg args.Arg) (args.Line, bool) {
+		if standard, isGNU := strings.CutPrefix(arg.Value, "gnu++"); arg.Is("-std") && isGNU {
+			p.note("host-flags", "passed %s as nvcc spells it", arg)
+			return args.Line{args.NVCC.Option("-std", "c++"+standard), args.ForHost("-std=" + arg.Value)}, true
+		}
+		if !arg.Is(args.Unknown) {
+			return nil, false
+		}
+		if dir, joined := strings.CutPrefix(arg.Value, "-isystem"); joined && dir != "" {
+			p.note("host-flags", "passed -isystem's folder as nvcc spells it")
+			return args.Line{args.NVCC.Option("-isystem", dir)}, true
+		}
+		// nvcc forwards unknown options through a shell, which would expand $ORIGIN.
+		mangled := strings.Contains(arg.Value, "$") && !strings.ContainsAny(arg.Value, `\'`)
+		if !p.isHostFlag(arg.Value) || forwarded && !mangled {
+			return nil, false
+		}
+		p.note("host-flags", "passed %s to the host compiler", arg.Value)
+		return args.Line{forHostOrLinker(arg.Value)}, true
+	})
+}
+
+func forHostOrLinker(word string) args.Arg {
+	// How -Xlinker quotes depends on the release, so it only gets plain text.
+	if options, isLinker := strings.CutPrefix(word, "-Wl,"); isLinker && environ.Quote(word) == word {
+		return args.NVCC.Option("-Xlinker", strings.Split(options, ",")...)
+	}
+	return args.ForHost(word)
+}
+
+func (p *planner) joinSeparateValues() {
+	for i := 0; i+1 < len(p.Line); i++ {
+		if arg, value := p.Line[i], p.Line[i+1]; arg.Is(args.Unknown) && slices.Contains(hostSeparate, arg.Value) {
+			p.Line = slices.Concat(p.Line[:i], args.Line{args.ForHost(slices.Concat(arg.Words, value.Words)...)}, p.Line[i+2:])
+			p.note("host-flags", "passed %s %s to the host compiler", arg, value)
+		}
+	}
+}
+
+// keepLinkOrder sends libraries the way of the linker options around them,
+// because nvcc would move them apart.
+func (p *planner) keepLinkOrder() {
+	isPositional := func(arg args.Arg) bool {
+		return arg.Is(args.Unknown) && strings.HasPrefix(arg.Value, "-Wl,") &&
+			slices.ContainsFunc(positional, func(option string) bool { return strings.Contains(arg.Value, option) })
+	}
+	left := 0
+	for _, arg := range p.Line {
+		if isPositional(arg) {
+			left++
+		}
+	}
+	total := left
+	p.Line = p.Line.Rewrite(func(arg args.Arg) (args.Line, bool) {
+		if isPositional(arg) {
+			left--
+		}
+		switch {
+		case left == 0 || left == total:
+		case arg.Is(args.Input) && isLibraryFile(arg.Value):
+			return args.Line{args.NVCC.Option("-Xlinker", arg.Value)}, true
+		case arg.Is("-l"):
+			return args.Line{args.NVCC.Option("-Xlinker", strings.Split("-l"+strings.ReplaceAll(arg.Value, ",", ",-l"), ",")...)}, true
+		}
+		return nil, false
+	})
+}

@@ -1,0 +1,200 @@
+package rules
+
+import (
+	"slices"
+	"strings"
+
+	"nvshim/shim/args"
+	"nvshim/toolchains"
+)
+
+// Form is a kind of device code, named by its prefix in nvcc's options.
+type Form string
+
+// The forms of device code.
+const (
+	MachineCode Form = "sm_"
+	PTX         Form = "compute_"
+	LTO         Form = "lto_"
+)
+
+// Image is one piece of device code: the source as compiled for Virtual, in
+// Form for Arch.
+type Image struct {
+	Virtual, Arch toolchains.Arch
+	Form          Form
+}
+
+func imageOf(arch toolchains.Arch, form Form) Image { return Image{arch, arch, form} }
+
+func (i Image) String() string { return string(i.Form) + i.Arch.Digits() }
+
+func (i Image) option() args.Arg {
+	return args.NVCC.Option("-gencode", "arch="+i.Virtual.Virtual()+",code="+i.String())
+}
+
+// suits reports whether gpu could run the image, given a new enough driver.
+func (i Image) suits(gpu toolchains.Arch) bool {
+	if i.Form == PTX {
+		return i.Arch.PTXRunsOn(gpu)
+	}
+	return i.Arch.MachineCodeRunsOn(gpu)
+}
+
+// request is the device code that a command line asks for.
+type request struct {
+	images []Image
+	// byArg holds the images of each option that counts, by its place in the line.
+	byArg map[int][]Image
+	// vague is set when an option is "native", or has lost its value.
+	vague bool
+}
+
+var archOptions = []string{"-arch", "-code", "-gencode"}
+
+// readRequest reports false for a line that nvcc should reject in its own words.
+func readRequest(line args.Line, toolkit toolchains.Toolkit) (request, bool) {
+	r := request{byArg: map[int][]Image{}}
+	lastArch := line.LastIndex("-arch")
+	if lastArch < 0 && line.Has("-code") {
+		return r, false
+	}
+	for i, arg := range line {
+		var arch string
+		var codes []string
+		switch {
+		case i == lastArch:
+			arch, codes = arg.Value, items(args.NVCC, line, "-code")
+		case arg.Is("-gencode"):
+			if arch, codes = splitGencode(arg.Value); arg.Value != "" && len(codes) == 0 {
+				return r, false
+			}
+		default:
+			continue
+		}
+		if slices.Contains([]string{"", "native", "sm_", "compute_", "sm_native", "compute_native"}, arch) {
+			r.vague = true
+			continue
+		}
+		images, ok := imagesOf(arch, codes, toolkit)
+		if !ok {
+			return r, false
+		}
+		r.byArg[i], r.images = images, append(r.images, images...)
+	}
+	return r, true
+}
+
+// splitGencode reads arch=compute_80,code=[sm_80,compute_80] and its other spellings.
+func splitGencode(value string) (arch string, codes []string) {
+	for word := range strings.SplitSeq(strings.NewReplacer(`"`, "", "[", "", "]", "", " ", "").Replace(value), ",") {
+		if name, isArch := strings.CutPrefix(word, "arch="); isArch {
+			arch = name
+		} else if word != "" {
+			codes = append(codes, strings.TrimPrefix(word, "code="))
+		}
+	}
+	return arch, codes
+}
+
+func parseCode(name string) (toolchains.Arch, Form, bool) {
+	for _, form := range []Form{MachineCode, PTX, LTO} {
+		if arch, err := toolchains.ParseArch(name); err == nil && name == string(form)+arch.Digits() {
+			return arch, form, true
+		}
+	}
+	return toolchains.Arch{}, "", false
+}
+
+func imagesOf(name string, codes []string, toolkit toolchains.Toolkit) ([]Image, bool) {
+	if name == "all" || name == "all-major" {
+		return allImages(toolkit, name == "all-major"), true
+	}
+	virtual, form, ok := parseCode(name)
+	if len(codes) == 0 && form == MachineCode {
+		return []Image{imageOf(virtual, MachineCode), imageOf(virtual, PTX)}, ok
+	}
+	if len(codes) == 0 {
+		return []Image{imageOf(virtual, form)}, ok
+	}
+	var images []Image
+	for _, code := range codes {
+		arch, form, known := parseCode(code)
+		images, ok = append(images, Image{virtual, arch, form}), ok && known
+	}
+	return images, ok
+}
+
+// MajorArchs returns the oldest architecture that toolkit has of each generation.
+func MajorArchs(toolkit toolchains.Toolkit) []toolchains.Arch {
+	return slices.CompactFunc(slices.Clone(toolkit.Archs), func(a, b toolchains.Arch) bool { return a.Number/10 == b.Number/10 })
+}
+
+func allImages(toolkit toolchains.Toolkit, majorOnly bool) []Image {
+	archs, majors := toolkit.Archs, MajorArchs(toolkit)
+	if majorOnly {
+		archs = majors
+	}
+	var images []Image
+	for _, arch := range archs {
+		images = append(images, imageOf(arch, MachineCode))
+	}
+	if len(majors) > 0 {
+		images = append(images, imageOf(majors[len(majors)-1], PTX))
+	}
+	return images
+}
+
+// writeImages makes the line ask for images, touching as few options as it can.
+func (p *planner) writeImages(asked request, images []Image) {
+	var covered []Image
+	kept := map[int]bool{}
+	for i, own := range asked.byArg {
+		if !slices.ContainsFunc(own, func(image Image) bool { return !slices.Contains(images, image) }) {
+			kept[i], covered = true, append(covered, own...)
+		}
+	}
+	keepsArch, place := kept[p.Line.LastIndex("-arch")], -1
+	p.Line = p.Line.Rewrite(func(arg args.Arg) (args.Line, bool) {
+		place++
+		return nil, arg.Is("-gencode") && !kept[place] || arg.Is("-arch", "-code") && !keepsArch
+	})
+	for _, image := range images {
+		if !slices.Contains(covered, image) {
+			p.Line, covered = p.Line.With(image.option()), append(covered, image)
+		}
+	}
+	p.Images = images
+}
+
+// Virtuals returns the architectures that the plan compiles its sources for.
+func (p Plan) Virtuals() []toolchains.Arch {
+	var archs []toolchains.Arch
+	for _, image := range p.Images {
+		archs = append(archs, image.Virtual)
+	}
+	return toolchains.SortArchs(archs)
+}
+
+// NeededBy reports whether one of gpus would be left with nothing to run if the
+// plan left out an architecture.
+func (p Plan) NeededBy(gpus []toolchains.Arch, number int) bool {
+	return slices.ContainsFunc(gpus, func(gpu toolchains.Arch) bool {
+		suiting := filter(p.Images, func(image Image) bool { return image.suits(gpu) })
+		return gpu.Number == number || len(suiting) > 0 && !slices.ContainsFunc(suiting, func(image Image) bool { return image.Virtual.Number != number })
+	})
+}
+
+func listImages(images []Image) string {
+	var names []string
+	for _, image := range images {
+		if !slices.Contains(names, image.String()) {
+			names = append(names, image.String())
+		}
+	}
+	return strings.Join(names, ", ")
+}
+
+func filter[T any](all []T, keep func(T) bool) []T {
+	return slices.DeleteFunc(slices.Clone(all), func(item T) bool { return !keep(item) })
+}

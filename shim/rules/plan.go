@@ -1,0 +1,166 @@
+// Package rules decides how a compiler's command line must change. It is pure:
+// whatever it learns of the machine comes through World. Each file has one concern.
+package rules
+
+import (
+	"fmt"
+	"slices"
+
+	"nvshim/shim/args"
+	"nvshim/shim/view"
+	"nvshim/toolchains"
+)
+
+// Build is what all compiles of one build have in common.
+type Build struct {
+	View    view.Dir
+	Toolkit toolchains.Toolkit
+	Host    toolchains.Host
+	// HostPinned is set when --host chose Host, which then overrides any -ccbin.
+	HostPinned bool
+	// Unsupported is set when Host is too new for Toolkit, and the last resort.
+	Unsupported bool
+	// Drivers maps a host stand-in's name to the compiler that it runs. One that
+	// is not listed runs the next program of its name on PATH.
+	Drivers map[string]string
+	Target  toolchains.Target
+	Native  bool
+	Skip    []string
+}
+
+// World answers questions about the machine.
+type World interface {
+	Exists(path ...string) bool
+	SameFile(a, b string) bool
+	// LinkTarget returns where a symbolic link points, or "".
+	LinkTarget(path string) string
+	// HeadersRelease returns the release of the CUDA runtime's headers in dir.
+	HeadersRelease(dir string) (toolchains.Version, bool)
+	// Host describes the compiler that a -ccbin value names.
+	Host(name string) (toolchains.Host, error)
+	// DefaultHost is the compiler that nvcc would run without -ccbin, or "".
+	DefaultHost() string
+}
+
+// Plan is one attempt at a compile. It drives running, explain and the summary.
+type Plan struct {
+	Dialect args.Dialect
+	Line    args.Line
+	Phase   args.Phase
+	Host    toolchains.Host
+	Changes []toolchains.Change
+
+	// Images is the device code that Line asks for, if it could be read.
+	Images []Image
+	// Lowerings must each be shown harmless before the plan may run.
+	Lowerings []Lowering
+	// Optional is set when the plan has architectures that the build did not ask
+	// for. If it fails, the build is tried as it was asked.
+	Optional bool
+	// PTXVersion is the version to lower PTX output to, if it is not zero.
+	PTXVersion toolchains.Version
+}
+
+type planner struct {
+	Plan
+	build   *Build
+	world   World
+	repairs Repairs
+}
+
+func newPlanner(dialect args.Dialect, build *Build, world World, line args.Line, repairs Repairs) *planner {
+	return &planner{Plan{Dialect: dialect, Line: line, Phase: dialect.Phase(line), Host: build.Host}, build, world, repairs}
+}
+
+// ForNVCC plans a call of nvcc.
+func ForNVCC(build *Build, world World, line args.Line, repairs Repairs) (Plan, error) {
+	p := newPlanner(args.NVCC, build, world, line, repairs)
+	if p.Phase == args.Query {
+		return p.Plan, nil
+	}
+	p.dropMSVCFlags()
+	p.forwardHostFlags()
+	p.chooseHost()
+	p.redirectIncludes()
+	p.redirectLibraries()
+	if err := p.fitArchitectures(); err != nil {
+		return p.Plan, err
+	}
+	p.preventLinkErrors()
+	p.applyFixes()
+	return p.Plan, nil
+}
+
+// ForHost plans a call of the host compiler that involves CUDA.
+func ForHost(dialect args.Dialect, build *Build, world World, line args.Line, repairs Repairs) Plan {
+	p := newPlanner(dialect, build, world, line, repairs)
+	p.redirectIncludes()
+	p.supplyHeaders()
+	p.redirectLibraries()
+	p.applyFixes()
+	return p.Plan
+}
+
+func (p *planner) allows(id string) bool { return !slices.Contains(p.build.Skip, id) }
+
+func (p *planner) record(change toolchains.Change) {
+	if !slices.Contains(p.Changes, change) {
+		p.Changes = append(p.Changes, change)
+	}
+}
+
+func (p *planner) note(id, format string, values ...any) {
+	p.record(toolchains.Change{ID: id, Text: fmt.Sprintf(format, values...)})
+}
+
+func (p *planner) noteRoutine(id, format string, values ...any) {
+	p.record(toolchains.Change{ID: id, Text: fmt.Sprintf(format, values...), Routine: true})
+}
+
+func (p *planner) warn(id, format string, values ...any) {
+	p.record(toolchains.Change{ID: id, Text: fmt.Sprintf(format, values...), Warning: true})
+}
+
+// add appends those of the arguments that the line lacks, and reports whether there were any.
+func (p *planner) add(more ...args.Arg) bool {
+	before := len(p.Line)
+	for _, arg := range more {
+		if !slices.ContainsFunc(p.Line, func(old args.Arg) bool { return old.Name == arg.Name && old.Value == arg.Value }) {
+			p.Line = p.Line.With(arg)
+		}
+	}
+	return len(p.Line) > before
+}
+
+// rewriteItems edits, one by one, the values of the options with one of the names.
+func (p *planner) rewriteItems(names []string, edit func(name, item string) (args.Line, bool)) {
+	p.Line = p.Line.Rewrite(func(arg args.Arg) (args.Line, bool) {
+		if !arg.Is(names...) {
+			return nil, false
+		}
+		items := p.Dialect.Items(arg)
+		if len(items) == 1 {
+			return edit(arg.Name, items[0])
+		}
+		var line args.Line
+		anyChanged := false
+		for _, item := range items {
+			replacement, changed := edit(arg.Name, item)
+			if !changed {
+				replacement = args.Line{p.Dialect.Option(arg.Name, item)}
+			}
+			line, anyChanged = append(line, replacement...), anyChanged || changed
+		}
+		return line, anyChanged
+	})
+}
+
+func items(dialect args.Dialect, line args.Line, names ...string) []string {
+	var all []string
+	for _, arg := range line {
+		if arg.Is(names...) {
+			all = append(all, dialect.Items(arg)...)
+		}
+	}
+	return all
+}

@@ -1,0 +1,83 @@
+package shim
+
+import (
+	"bytes"
+	"io"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"nvshim/shim/args"
+	"nvshim/toolchains"
+)
+
+// A compile is not worth delaying for more than this.
+const (
+	maxScannedFiles = 24
+	maxScannedBytes = 32 << 10
+)
+
+// includesCUDA reports whether a host compile's sources, or the first of their
+// own headers, include one of CUDA's.
+func includesCUDA(dialect args.Dialect, line args.Line) bool {
+	queue := slices.Concat(line.Sources(), line.Values("-include"))
+	var dirs []string
+	for _, arg := range line {
+		if arg.Is("-I", "-iquote") {
+			dirs = append(dirs, dialect.Items(arg)...)
+		}
+	}
+	buffer := make([]byte, maxScannedBytes)
+	for i := 0; i < min(len(queue), maxScannedFiles); i++ {
+		for text := range bytes.Lines(readStart(queue[i], buffer)) {
+			header, quoted := includedBy(text)
+			if header == "" {
+				continue
+			}
+			own := ""
+			if quoted {
+				own = findHeader(header, append([]string{filepath.Dir(queue[i])}, dirs...))
+			}
+			if top, _, _ := strings.Cut(header, "/"); own == "" && toolchains.IsCUDAHeader(top) {
+				return true
+			}
+			if own != "" && !slices.Contains(queue, own) {
+				queue = append(queue, own)
+			}
+		}
+	}
+	return false
+}
+
+// readStart leaves pipes alone, since what is read from one is gone.
+func readStart(path string, buffer []byte) []byte {
+	if info, err := os.Stat(path); err != nil || !info.Mode().IsRegular() || strings.HasPrefix(path, "/dev/") {
+		return nil
+	}
+	file, err := os.Open(path)
+	if err != nil {
+		return nil
+	}
+	defer file.Close()
+	n, _ := io.ReadFull(file, buffer)
+	return buffer[:n]
+}
+
+func includedBy(line []byte) (header string, quoted bool) {
+	before, rest, found := bytes.Cut(line, []byte("include"))
+	if rest = bytes.TrimSpace(rest); !found || !bytes.HasSuffix(bytes.TrimSpace(before), []byte("#")) || len(rest) < 3 {
+		return "", false
+	}
+	end := bytes.IndexAny(rest[1:], `">`)
+	return string(rest[1 : 1+max(end, 0)]), rest[0] == '"'
+}
+
+func findHeader(header string, dirs []string) string {
+	for _, dir := range dirs {
+		if path := filepath.Join(dir, header); (machine{}).Exists(path) {
+			return path
+		}
+	}
+	return ""
+}

@@ -1,0 +1,109 @@
+package setup
+
+import (
+	"fmt"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"nvshim/toolchains"
+	"nvshim/toolchains/environ"
+	"nvshim/toolchains/probe"
+)
+
+// The variables behind nvshim's options. A flag only sets its variable, so
+// that the build's compilers and any nested nvshim see the same.
+const (
+	CUDAOption    = "NVSHIM_CUDA"
+	HostOption    = "NVSHIM_HOST"
+	GPUsOption    = "NVSHIM_GPUS"
+	DriverOption  = "NVSHIM_DRIVER"
+	ArchOption    = "NVSHIM_ARCH"
+	CacheOption   = "NVSHIM_CACHE"
+	SkipOption    = "NVSHIM_SKIP"
+	PatchesOption = "NVSHIM_PATCHES"
+	InstallOption = "NVSHIM_INSTALL"
+)
+
+// planOptions are the options that decide what a compile produces.
+var planOptions = []string{CUDAOption, HostOption, GPUsOption, DriverOption, ArchOption, SkipOption, PatchesOption}
+
+// archVariables are where callers read their architectures.
+var archVariables = []string{
+	"CUDA_COMPUTE_CAP", "TORCH_CUDA_ARCH_LIST", "CUDAARCHS", "NVTE_CUDA_ARCHS", "CUMM_CUDA_ARCH_LIST", "TCNN_CUDA_ARCHITECTURES",
+}
+
+// Request is everything that a set-up is chosen from, apart from the machine.
+type Request struct {
+	// Env holds only the variables that matter, so it has no secrets.
+	Env    environ.Env
+	Python string
+	// Archs are the architectures that the command names.
+	Archs []toolchains.Arch
+}
+
+// NewRequest describes a build's command, which may be empty. env must be free
+// of any earlier set-up: see Undo.
+func NewRequest(env environ.Env, command []string) Request {
+	request := Request{Python: probe.PythonOf(env, command), Archs: archsIn(command)}
+	request.Env = env.Only(slices.Concat(planOptions, archVariables, probe.RootVariables, probe.NVCCVariables,
+		probe.HostVariables, probe.GPUVariables, probe.LibraryVariables, probe.SystemVariables)...)
+	return request
+}
+
+// archsIn finds sm_120, compute_120 and -DCMAKE_CUDA_ARCHITECTURES=120 in a command.
+func archsIn(command []string) []toolchains.Arch {
+	var archs []toolchains.Arch
+	for _, word := range command {
+		for _, marker := range append([]string{"=sm_", " sm_", "=compute_", "CUDA_ARCHITECTURES"}, archVariables...) {
+			for _, rest := range strings.Split(" "+word, marker)[1:] {
+				list, _, _ := strings.Cut(strings.TrimLeft(rest, `="'`), " ")
+				archs = append(archs, archsInList(strings.TrimRight(list, `"']`))...)
+			}
+		}
+	}
+	return toolchains.SortArchs(archs)
+}
+
+// archsInList reads what it can of a list such as "7.5;8.6+PTX" or "75-real".
+func archsInList(list string) []toolchains.Arch {
+	var archs []toolchains.Arch
+	for _, word := range toolchains.SplitList(list) {
+		word, _, _ = strings.Cut(strings.TrimSuffix(word, "+PTX"), "-")
+		if arch, err := toolchains.ParseArch(word); err == nil {
+			archs = append(archs, arch)
+		}
+	}
+	return archs
+}
+
+// Anchor makes the paths in env's options absolute, since a build changes folder.
+func Anchor(env environ.Env) environ.Env {
+	for _, name := range []string{CUDAOption, HostOption, PatchesOption} {
+		value := env.Get(name)
+		_, notVersion := toolchains.ParseVersion(value)
+		isPath := name == PatchesOption || name == CUDAOption && notVersion != nil || filepath.Base(value) != value
+		if value != "" && isPath && !filepath.IsAbs(value) {
+			absolute, _ := filepath.Abs(value)
+			env = env.With(name, absolute)
+		}
+	}
+	return env
+}
+
+func badOption(variable string, err error) error {
+	flag := "--" + strings.ToLower(strings.TrimPrefix(variable, "NVSHIM_"))
+	return &toolchains.Problem{Cause: fmt.Sprintf("%s (%s): %v", flag, variable, err), BadInput: true}
+}
+
+// Choose returns an option's value, which must be one of choices. The first is the default.
+func Choose(env environ.Env, variable string, choices ...string) (string, error) {
+	value := strings.TrimSpace(env.Get(variable))
+	if value == "" {
+		return choices[0], nil
+	}
+	if !slices.Contains(choices, value) {
+		return "", badOption(variable, fmt.Errorf("%q is not one of %s", value, strings.Join(choices, ", ")))
+	}
+	return value, nil
+}

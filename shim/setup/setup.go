@@ -1,0 +1,211 @@
+// Package setup makes the choices that hold for a whole build, and the view
+// and the variables that carry them to its compilers.
+package setup
+
+import (
+	"encoding/json"
+	"fmt"
+	"os"
+	"path/filepath"
+	"runtime"
+	"slices"
+
+	"nvshim/patches"
+	"nvshim/shim/rules"
+	"nvshim/shim/view"
+	"nvshim/toolchains"
+	"nvshim/toolchains/environ"
+	"nvshim/toolchains/probe"
+	"nvshim/toolchains/store"
+)
+
+// Setup is what a stand-in needs to know. It is the view's record.
+type Setup struct {
+	rules.Build
+	// Markers are the files that may show a project to have a patch.
+	Markers []string
+	// PatchesDir is the folder of the user's patches.
+	PatchesDir string
+	// SystemHeaders is set when the host compiler finds some toolkit's headers unaided.
+	SystemHeaders bool
+}
+
+// record is the view's Record file.
+type record struct {
+	Setup
+	// Origin is read only when the view is used outside a run.
+	Origin json.RawMessage
+}
+
+type origin struct {
+	Request Request
+	Patched []toolchains.Change
+}
+
+// Resolution is a set-up along with how it came about.
+type Resolution struct {
+	Setup
+	Survey    *Survey
+	Choice    toolchains.Choice
+	Libraries []toolchains.Library
+	// Changes are those that hold for the whole build.
+	Changes []toolchains.Change
+
+	packages map[string]string
+	drivers  drivers
+}
+
+// Resolve probes, chooses and makes the view.
+func Resolve(s store.Store, request Request) (*Resolution, error) {
+	survey, err := NewSurvey(s, request)
+	if err != nil {
+		return nil, err
+	}
+	r := &Resolution{Survey: survey}
+	if r.Choice, err = survey.Choose(); err != nil {
+		return nil, err
+	}
+	r.Changes = slices.Concat(survey.Warnings, r.Choice.Changes)
+	for _, fault := range r.Choice.Faults {
+		r.Changes = append(r.Changes, toolchains.Change{ID: fault.ID, Text: fault.Cause + ". " + fault.Cure, Warning: true})
+	}
+	r.Libraries = survey.prober.Libraries(r.Choice.Toolkit, survey.Python)
+	r.drivers = chooseDrivers(survey, r.Choice)
+	r.Setup = Setup{
+		Build: rules.Build{
+			Toolkit: r.Choice.Toolkit, Host: r.Choice.Host, Unsupported: r.Choice.Unsupported,
+			HostPinned: request.Env.Get(HostOption) != "", Drivers: r.drivers.real,
+			Target: survey.Target, Native: survey.native, Skip: survey.skip,
+		},
+		PatchesDir:    request.Env.Get(PatchesOption),
+		SystemHeaders: probe.Exists("/usr/include/cuda_runtime_api.h") || probe.Exists("/usr/local/include/cuda_runtime_api.h"),
+	}
+	// How a toolchain was found is no part of the plan.
+	r.Toolkit.Source, r.Host.Source = "", ""
+	r.findPatchTargets()
+	return r, r.makeView(s, request)
+}
+
+func (r *Resolution) findPatchTargets() {
+	r.packages = map[string]string{}
+	for _, kind := range r.Survey.Catalogue {
+		if kind.Project != nil && !slices.Contains(r.Markers, kind.Project.Marker) {
+			r.Markers = append(r.Markers, kind.Project.Marker)
+		}
+		if kind.Package == nil || !kind.When.Holds(r.Facts()) {
+			continue
+		}
+		for _, site := range slices.Backward(r.Survey.Python.SitePackages) {
+			if probe.Exists(site, kind.Package.Include) {
+				r.packages[kind.Package.Variable] = filepath.Join(site, kind.Package.Include)
+			}
+		}
+	}
+}
+
+func (r *Resolution) makeView(s store.Store, request Request) error {
+	views, err := s.ForCompilers()
+	if err != nil {
+		return err
+	}
+	spec := view.Spec{
+		Toolkit: r.Toolkit, Libraries: r.Libraries, Catalogue: r.Survey.Catalogue, Facts: r.Facts(),
+		Packages: r.packages, StandIns: r.drivers.standIns, Plan: r.Setup,
+	}
+	r.View, err = view.Ensure(s, views, spec, func(dir view.Dir, patched []toolchains.Change) any {
+		stored := record{Setup: r.Setup}
+		stored.View = dir
+		stored.Origin, _ = json.Marshal(origin{request, patched})
+		return stored
+	})
+	if err != nil {
+		return err
+	}
+	_, made, err := loadOrigin(r.View)
+	r.Changes = append(r.Changes, made.Patched...)
+	return err
+}
+
+// Facts describes the set-up to patches.
+func (s *Setup) Facts() patches.Facts { return patches.FactsOf(s.Toolkit, s.Host, runtime.GOOS) }
+
+// Catalogue loads the kinds that are not skipped.
+func (s *Setup) Catalogue() (patches.Catalogue, error) {
+	catalogue, err := patches.Load(s.PatchesDir)
+	return catalogue.Without(s.Skip), err
+}
+
+func load(dir view.Dir) (*record, error) {
+	var stored record
+	text, err := os.ReadFile(dir.Record())
+	if err == nil {
+		err = json.Unmarshal(text, &stored)
+	}
+	if err != nil {
+		return nil, &toolchains.Problem{
+			Cause: fmt.Sprintf("the view %s is damaged: %v", dir, err),
+			Cure:  "Start the build with `nvshim run --`, which makes the view again.",
+		}
+	}
+	return &stored, nil
+}
+
+func loadOrigin(dir view.Dir) (*Setup, origin, error) {
+	var made origin
+	stored, err := load(dir)
+	if err != nil {
+		return nil, made, err
+	}
+	return &stored.Setup, made, json.Unmarshal(stored.Origin, &made)
+}
+
+// ForStandIn returns the set-up for a compiler call. own is the view that the
+// stand-in lies in, if it does.
+func ForStandIn(s store.Store, env environ.Env, own view.Dir) (*Setup, error) {
+	if own != "" && env.Get(checkedVariable) == checkedMark(own, env) {
+		stored, err := load(own)
+		if err != nil {
+			return nil, err
+		}
+		return &stored.Setup, nil
+	}
+	env = Anchor(env)
+	key := append([]string{"setup", string(own)}, env.Only(planOptions...)...)
+	request := func() (Request, error) { return requestOf(own, env) }
+	if own == "" {
+		fromEnv := NewRequest(Undo(env), nil)
+		key, request = slices.Concat(key, fromEnv.Env, []string{fromEnv.Python}), func() (Request, error) { return fromEnv, nil }
+	}
+	return store.Remember(s, key, func(seen *store.Stamps) (*Setup, error) {
+		asked, err := request()
+		if err != nil {
+			return nil, err
+		}
+		r, err := Resolve(s, asked)
+		if err != nil {
+			return nil, err
+		}
+		*seen = r.Survey.prober.Seen
+		seen.Watch(r.View.Record(), r.View.Tool("nvcc"), filepath.Join(r.View.Include(), "cuda_runtime.h"))
+		seen.Watch(r.Toolkit.Includes...)
+		return &r.Setup, nil
+	})
+}
+
+// requestOf asks again for what a view was made for, apart from the options that env sets.
+func requestOf(own view.Dir, env environ.Env) (Request, error) {
+	stored, made, err := loadOrigin(own)
+	if err != nil {
+		return Request{}, err
+	}
+	request := made.Request
+	if environ.IsProgram(stored.Toolkit.NVCC) {
+		request.Env = request.Env.With(CUDAOption, stored.Toolkit.NVCC)
+	}
+	for _, name := range planOptions {
+		if value := env.Get(name); value != "" && value != made.Request.Env.Get(name) {
+			request.Env = request.Env.With(name, value)
+		}
+	}
+	return request, nil
+}

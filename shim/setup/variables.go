@@ -1,0 +1,190 @@
+package setup
+
+import (
+	"encoding/json"
+	"maps"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"nvshim/shim/rules"
+	"nvshim/shim/view"
+	"nvshim/toolchains"
+	"nvshim/toolchains/environ"
+	"nvshim/toolchains/probe"
+	"nvshim/toolchains/store"
+)
+
+// ViewVariable names the view of the build in progress. A stand-in that lies
+// elsewhere, as one in an old CMake cache does, hands over to that view's.
+const ViewVariable = "NVSHIM_VIEW"
+
+const (
+	// checkedVariable tells the stand-ins that `run` has just checked the view.
+	checkedVariable = "NVSHIM_CHECKED"
+	// undoVariable holds the old and new value of each variable that was set.
+	undoVariable = "NVSHIM_UNDO"
+)
+
+// listVariables get entries of the view put in front.
+var listVariables = []string{"PATH", "CMAKE_PREFIX_PATH", "CMAKE_LIBRARY_PATH", "CCACHE_EXTRAFILES"}
+
+func checkedMark(dir view.Dir, env environ.Env) string {
+	return store.Key(append(env.Only(planOptions...), string(dir))...)
+}
+
+// MarkChecked spares the stand-ins of a build that starts now from checking the machine again.
+func (r *Resolution) MarkChecked(env environ.Env) environ.Env {
+	return env.With(checkedVariable, checkedMark(r.View, env))
+}
+
+// Undo returns env as it was before any set-up, apart from what the user has changed since.
+func Undo(env environ.Env) environ.Env {
+	var history map[string][2]string
+	_ = json.Unmarshal([]byte(env.Get(undoVariable)), &history)
+	for name, values := range history {
+		if env.Get(name) == values[1] {
+			env = env.With(name, values[0])
+		}
+	}
+	for _, name := range listVariables {
+		env = WithoutViews(env, name)
+	}
+	return env.Without(undoVariable, checkedVariable, ViewVariable)
+}
+
+// WithoutViews takes every view's folders out of a list such as PATH.
+func WithoutViews(env environ.Env, name string) environ.Env {
+	if !strings.Contains(env.Get(name), view.ParentName) {
+		return env
+	}
+	return env.With(name, environ.JoinList(slices.DeleteFunc(env.List(name), func(entry string) bool {
+		_, inView := view.Containing(entry)
+		return inView
+	})))
+}
+
+// Apply returns env, which Undo has cleaned, with what each caller reads.
+func (r *Resolution) Apply(env environ.Env) environ.Env {
+	values := map[string]string{}
+	r.nameToolkit(env, values)
+	r.nameCompilers(env, values)
+	r.nameArchitectures(env, values)
+	r.nameLibraries(env, values)
+
+	history := map[string][2]string{}
+	for _, name := range slices.Sorted(maps.Keys(values)) {
+		if old := env.Get(name); old != values[name] {
+			history[name] = [2]string{old, values[name]}
+			env = env.With(name, values[name])
+		}
+	}
+	prepend := func(name string, entries ...string) {
+		env = env.With(name, environ.JoinList(append(entries, env.List(name)...)))
+	}
+	prepend("PATH", r.View.Bin(), r.View.HostBin())
+	if !slices.Contains(r.Skip, "stray-device-runtime") {
+		prepend("CMAKE_PREFIX_PATH", string(r.View))
+		prepend("CMAKE_LIBRARY_PATH", r.View.Lib())
+	}
+	// A ccache in front of a stand-in must tell one plan from another.
+	prepend("CCACHE_EXTRAFILES", r.View.NameFile())
+	undo, _ := json.Marshal(history)
+	return env.With(undoVariable, string(undo)).With(ViewVariable, string(r.View))
+}
+
+func (r *Resolution) nameToolkit(env environ.Env, values map[string]string) {
+	for _, name := range probe.RootVariables {
+		values[name] = string(r.View)
+	}
+	for _, name := range probe.NVCCVariables {
+		values[name] = withProgram(env.Get(name), r.View.NVCC())
+	}
+	if old := env.Get("PYTORCH_NVCC"); old != "" {
+		values["PYTORCH_NVCC"] = withProgram(old, r.View.NVCC())
+	}
+	// These come before -isystem, and would hide the view.
+	for _, name := range []string{"CPATH", "CPLUS_INCLUDE_PATH", "C_INCLUDE_PATH"} {
+		dirs := env.List(name)
+		if i := slices.IndexFunc(dirs, func(dir string) bool { return probe.Exists(dir, "cuda_runtime_api.h") }); i >= 0 {
+			values[name] = environ.JoinList(slices.Insert(dirs, i, r.View.Include()))
+		}
+	}
+}
+
+// withProgram replaces the compiler in a value such as "ccache g++ -m64".
+func withProgram(value, program string) string {
+	words := environ.Words(value)
+	if _, i := probe.CompilerIn(words); i >= 0 && len(words) > 1 {
+		words[i] = program
+		return environ.Join(words)
+	}
+	return program
+}
+
+func (r *Resolution) nameCompilers(env environ.Env, values map[string]string) {
+	for variable, standIn := range r.drivers.variables {
+		path := r.View.StandIn(standIn)
+		if strings.Contains(path, " ") { // many callers split these at spaces
+			path = filepath.Base(path)
+		}
+		values[variable] = withProgram(env.Get(variable), path)
+	}
+	for _, variable := range probe.HostVariables {
+		if named := env.Get(variable); named != "" {
+			if host, err := r.Survey.prober.Host(named); err != nil || r.HostPinned || !r.Toolkit.Accepts(host) {
+				values[variable] = r.Host.CXX
+			}
+		}
+	}
+}
+
+func (r *Resolution) nameArchitectures(env environ.Env, values map[string]string) {
+	if slices.Contains(r.Skip, "arch-missing") {
+		return
+	}
+	set := func(name, value string) {
+		if strings.TrimSpace(env.Get(name)) == "" {
+			values[name] = value
+		}
+	}
+	gpus := slices.DeleteFunc(slices.Clone(r.Target.GPUs), r.Toolkit.Dropped)
+	if len(gpus) == 0 {
+		gpus = r.Target.GPUs
+	}
+	if len(gpus) == 0 {
+		// With no GPU, torch and candle stop before any compiler runs.
+		if general := r.generalArchs(); len(general) > 0 {
+			set("TORCH_CUDA_ARCH_LIST", toolchains.JoinArchs(general, toolchains.Arch.Dotted, ";")+"+PTX")
+			set("CUDA_COMPUTE_CAP", general[0].Digits())
+		}
+		return
+	}
+	digits, dotted := toolchains.JoinArchs(gpus, toolchains.Arch.Digits, ";"), toolchains.JoinArchs(gpus, toolchains.Arch.Dotted, ";")
+	set("CUDA_COMPUTE_CAP", gpus[0].Digits())
+	set("TORCH_CUDA_ARCH_LIST", dotted+"+PTX")
+	set("CUMM_CUDA_ARCH_LIST", dotted)
+	for _, name := range []string{"CUDAARCHS", "NVTE_CUDA_ARCHS", "TCNN_CUDA_ARCHITECTURES"} {
+		set(name, digits)
+	}
+}
+
+// generalArchs returns one architecture of each generation from Volta on, as far as torch knows them.
+func (r *Resolution) generalArchs() []toolchains.Arch {
+	torch := r.Survey.Python.TorchCUDA
+	return slices.DeleteFunc(rules.MajorArchs(r.Toolkit), func(arch toolchains.Arch) bool {
+		const volta, jetsonThor = 70, 110
+		return arch.Number < volta || arch.Number == jetsonThor || !torch.IsZero() && !toolchains.CompilesFor(torch, arch)
+	})
+}
+
+func (r *Resolution) nameLibraries(env environ.Env, values map[string]string) {
+	if probe.Exists(r.View.Include(), "cudnn.h") && env.Get("CUDNN_PATH") == "" {
+		values["CUDNN_PATH"] = string(r.View)
+	}
+	for variable := range r.packages {
+		if env.Get(variable) == "" {
+			values[variable] = r.View.Package(variable)
+		}
+	}
+}

@@ -1,0 +1,279 @@
+package view
+
+import (
+	"crypto/sha256"
+	"encoding/hex"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"nvshim/patches"
+	"nvshim/toolchains"
+	"nvshim/toolchains/environ"
+	"nvshim/toolchains/probe"
+	"nvshim/toolchains/store"
+)
+
+// Spec is everything that a view is made from.
+type Spec struct {
+	Toolkit   toolchains.Toolkit
+	Libraries []toolchains.Library
+	Catalogue patches.Catalogue `json:"-"`
+	Facts     patches.Facts
+	// Packages maps a patches.Package's variable to the folder of its headers.
+	Packages map[string]string
+	// StandIns names the host compiler's stand-ins.
+	StandIns []string
+	// Plan is the rest of what decides the compilers' output. Every plan has a view of its own.
+	Plan any
+}
+
+type builder struct {
+	Spec
+	headers, libs, tools, extras Files
+	packages                     map[string]Files
+	self                         string
+}
+
+// Ensure returns the view for spec, and makes it if it is missing or damaged.
+// record gives the content of its Record file.
+func Ensure(facts, views store.Store, spec Spec, record func(Dir, []toolchains.Change) any) (Dir, error) {
+	b := builder{Spec: spec, libs: libsOf(spec.Toolkit, spec.Libraries), tools: toolsOf(spec.Toolkit), extras: extrasOf(spec.Toolkit)}
+	name, err := b.name(facts)
+	if err != nil {
+		return "", fmt.Errorf("cannot read %s: %w", spec.Toolkit, err)
+	}
+	dir := Dir(views.Path(ParentName, name))
+	err = store.MakeDir(string(dir), dir.intact, func(path string) error {
+		aside := Dir(path)
+		patched, err := b.fill(aside)
+		if err != nil {
+			return err
+		}
+		text, err := json.Marshal(record(dir, patched))
+		if err != nil {
+			return err
+		}
+		if err := errors.Join(writeFile(aside.Record(), string(text)), writeFile(aside.NameFile(), name)); err != nil {
+			return err
+		}
+		return writeFile(aside.seal(), aside.fingerprint())
+	})
+	if err != nil {
+		return "", &toolchains.Problem{
+			Cause: fmt.Sprintf("cannot make the view of %s: %v", spec.Toolkit, err),
+			Cure:  "A view takes about 50 MB. Free some space with `nvshim clean`, or set XDG_CACHE_HOME to another folder.",
+		}
+	}
+	return dir, nil
+}
+
+// name depends on content and not on dates, so that it is the same on two
+// machines with the same toolchain. It ends in a digit, since
+// TransformerEngine strips some letters from the end of a toolkit's name.
+func (b *builder) name(facts store.Store) (name string, err error) {
+	if b.self, err = os.Executable(); err != nil {
+		return "", err
+	}
+	if b.headers, err = headersOf(b.Toolkit, b.Libraries); err != nil {
+		return "", err
+	}
+	contents := map[string]Files{"headers": b.headers, "self": {"nvshim": b.self}}
+	b.packages = map[string]Files{}
+	for variable, dir := range b.Packages {
+		b.packages[variable] = Files{}
+		contents["package "+variable] = b.packages[variable]
+		if err := b.packages[variable].addTree(dir, everything); err != nil {
+			return "", err
+		}
+	}
+	digests := map[string]any{}
+	for part, files := range contents {
+		if digests[part], err = files.Digest(facts); err != nil {
+			return "", err
+		}
+	}
+	for _, kind := range b.Catalogue {
+		if kind.Origin != patches.BuiltIn {
+			digests["patch "+kind.ID] = kind.Text
+		}
+	}
+	for _, tool := range []string{b.Toolkit.NVCC, b.Toolkit.CICC, b.tools[environ.Exe("ptxas")]} {
+		digests["size "+tool] = store.StampOf(tool).Size
+	}
+	identity, err := json.Marshal([]any{b.Spec, digests, b.libs, b.tools, b.extras, b.profile()})
+	return store.Key(string(identity)) + "-cuda" + b.Toolkit.Version.Release().String(), err
+}
+
+func (b *builder) fill(dir Dir) ([]toolchains.Change, error) {
+	patched, err := b.copyPatched(dir.Include(), b.headers, (*patches.Kind).EditsToolkit)
+	if err != nil {
+		return nil, err
+	}
+	for variable, files := range b.packages {
+		more, err := b.copyPatched(dir.Package(variable), files, func(kind *patches.Kind) bool {
+			return kind.Package != nil && kind.Package.Variable == variable
+		})
+		if err != nil {
+			return nil, err
+		}
+		patched = append(patched, more...)
+	}
+	compilerDir := dir.Path(probe.ViewCompilerDir)
+	return patched, errors.Join(
+		linkAll(dir.Lib(), b.libs),
+		linkAll(string(dir), b.extras),
+		linkAll(dir.Bin(), b.tools),
+		linkAll(compilerDir, b.tools),
+		linkAll(compilerDir, Files{environ.Exe("nvcc"): b.Toolkit.NVCC}),
+		linkAliases(dir),
+		writeFile(filepath.Join(compilerDir, "nvcc.profile"), b.profile()),
+		writeFile(filepath.Join(dir.Bin(), "nvcc.profile"), b.profile()),
+		writeFile(filepath.Join(compilerDir, probe.ViewOrigin), b.Toolkit.NVCC),
+		b.writeForcedIncludes(dir),
+		b.placeStandIns(dir),
+	)
+}
+
+func (b *builder) copyPatched(dest string, files Files, wanted func(*patches.Kind) bool) ([]toolchains.Change, error) {
+	var kinds patches.Catalogue
+	for _, kind := range b.Catalogue {
+		if wanted(kind) {
+			kinds = append(kinds, kind)
+		}
+	}
+	changed, results, err := patches.Apply(kinds, b.Facts, files.Tree())
+	if err != nil {
+		return nil, err
+	}
+	return patches.Changes(results, b.Facts), files.CopyTo(dest, changed)
+}
+
+// CopyTo copies the files below dest, with changed giving the text of some.
+func (f Files) CopyTo(dest string, changed map[string]string) error {
+	made := ""
+	for _, name := range f.Names() {
+		if _, replaced := changed[name]; replaced {
+			continue
+		}
+		path := filepath.Join(dest, name)
+		if dir := filepath.Dir(path); dir != made {
+			if err := os.MkdirAll(dir, 0o755); err != nil {
+				return err
+			}
+			made = dir
+		}
+		if err := copyFile(f[name], path, 0o644); err != nil {
+			return err
+		}
+	}
+	for name, text := range changed {
+		if err := writeFile(filepath.Join(dest, name), text); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (b *builder) writeForcedIncludes(dir Dir) error {
+	for _, kind := range b.Catalogue {
+		for _, retry := range kind.Retries {
+			for _, header := range retry.Include {
+				text := fmt.Sprintf("#ifdef __cplusplus\n#if __has_include(<%s>)\n#include <%[1]s>\n#endif\n#endif\n", header)
+				if err := writeFile(dir.ForcedInclude(header), text); err != nil {
+					return err
+				}
+			}
+		}
+	}
+	return nil
+}
+
+// placeStandIns copies the program in. The view then outlives an upgrade or a
+// move of nvshim, and a cache in front sees another compiler for each plan.
+func (b *builder) placeStandIns(dir Dir) error {
+	if err := copyFile(b.self, dir.NVCC(), 0o755); err != nil {
+		return err
+	}
+	for _, name := range b.StandIns {
+		if err := os.MkdirAll(filepath.Dir(dir.StandIn(name)), 0o755); err != nil {
+			return err
+		}
+		if err := linkOrCopy(dir.NVCC(), dir.StandIn(name)); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func linkOrCopy(source, dest string) error {
+	if os.Link(source, dest) == nil {
+		return nil
+	}
+	return copyFile(source, dest, 0o755)
+}
+
+func linkAll(dest string, files Files) error {
+	if err := os.MkdirAll(dest, 0o755); err != nil {
+		return err
+	}
+	for name, source := range files {
+		path := filepath.Join(dest, name)
+		if strings.Contains(name, "/") {
+			if err := os.MkdirAll(filepath.Dir(path), 0o755); err != nil {
+				return err
+			}
+		}
+		if err := link(source, path); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func writeFile(path, text string) error {
+	if err := os.MkdirAll(filepath.Dir(path), 0o755); err != nil {
+		return err
+	}
+	return os.WriteFile(path, []byte(text), 0o644)
+}
+
+func copyFile(source, dest string, mode os.FileMode) error {
+	from, err := os.Open(source)
+	if err != nil {
+		return err
+	}
+	defer from.Close()
+	to, err := os.OpenFile(dest, os.O_WRONLY|os.O_CREATE|os.O_EXCL, mode)
+	if err != nil {
+		return err
+	}
+	_, err = io.Copy(to, from)
+	return errors.Join(err, to.Close())
+}
+
+// fingerprint changes when a file in the view is added, removed or written.
+func (d Dir) fingerprint() string {
+	hash := sha256.New()
+	_ = filepath.WalkDir(string(d), func(path string, entry fs.DirEntry, err error) error {
+		if err != nil || entry.IsDir() || path == d.seal() {
+			return err
+		}
+		info, err := entry.Info()
+		if err == nil {
+			fmt.Fprintln(hash, path[len(d):], info.Size(), info.Mode(), info.ModTime().Unix())
+		}
+		return err
+	})
+	return hex.EncodeToString(hash.Sum(nil))
+}
+
+func (d Dir) intact() bool {
+	seal, err := os.ReadFile(d.seal())
+	return err == nil && string(seal) == d.fingerprint()
+}
