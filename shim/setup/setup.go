@@ -78,7 +78,7 @@ func Resolve(s store.Store, request Request) (*Resolution, error) {
 			Target: survey.Target, Native: survey.native, Skip: survey.skip,
 		},
 		PatchesDir:    request.Env.Get(PatchesOption),
-		SystemHeaders: probe.Exists("/usr/include/cuda_runtime_api.h") || probe.Exists("/usr/local/include/cuda_runtime_api.h"),
+		SystemHeaders: probe.SystemHasHeaders(),
 	}
 	// How a toolchain was found is no part of the plan.
 	r.Toolkit.Source, r.Host.Source = "", ""

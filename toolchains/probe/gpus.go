@@ -49,8 +49,10 @@ type listing struct {
 func (p *Prober) Devices(toolkits []toolchains.Toolkit) (Devices, error) {
 	p.Seen.Watch(driverFiles...)
 	smi, ok := p.Env.Find("nvidia-smi", environ.Any)
-	if i := slices.IndexFunc(usualSMIPaths, environ.IsProgram); !ok && i >= 0 {
-		smi, ok = usualSMIPaths[i], true
+	for _, usual := range usualSMIPaths {
+		if !ok {
+			smi, ok = SystemRoot+usual, environ.IsProgram(SystemRoot+usual)
+		}
 	}
 	if !ok {
 		return Devices{}, nil

@@ -28,6 +28,9 @@ const (
 	mainPackage     = "nvshim/cmd/nvshim"
 )
 
+// SystemRoot stands before the system folders that are searched. Tests move it.
+var SystemRoot = ""
+
 // Prober looks at the machine as a process with the variables in Env sees it.
 type Prober struct {
 	Store store.Store

@@ -26,16 +26,16 @@ func trusted(path string) bool {
 // usualToolkitRoots lists where installers put toolkits, the default one first.
 func (p *Prober) usualToolkitRoots() []string {
 	var roots []string
-	for _, dir := range []string{"/usr/local", "/opt", "/opt/nvidia", p.Env.Get("HOME")} {
+	for _, dir := range []string{SystemRoot + "/usr/local", SystemRoot + "/opt", SystemRoot + "/opt/nvidia", p.Env.Get("HOME")} {
 		roots = append(roots, p.search(dir, "cuda*")...)
 	}
-	return append(roots, p.search("/usr/lib", "nvidia-cuda-toolkit")...)
+	return append(roots, p.search(SystemRoot+"/usr/lib", "nvidia-cuda-toolkit")...)
 }
 
 // usualCompilerDirs lists where distributions put compilers that are not on PATH.
 func (p *Prober) usualCompilerDirs() []string {
-	dirs := []string{"/usr/bin", "/usr/local/bin"}
-	for _, toolset := range p.search("/opt/rh", "*toolset-*") {
+	dirs := []string{SystemRoot + "/usr/bin", SystemRoot + "/usr/local/bin"}
+	for _, toolset := range p.search(SystemRoot+"/opt/rh", "*toolset-*") {
 		dirs = append(dirs, filepath.Join(toolset, "root/usr/bin"))
 	}
 	return dirs

@@ -179,3 +179,8 @@ func HeadersRelease(dir string) (toolchains.Version, bool) {
 	n, err := strconv.Atoi(submatch(`#define\s+CUDART_VERSION\s+(\d+)`, string(text)))
 	return toolchains.V(n/1000, n%1000/10), err == nil
 }
+
+// SystemHasHeaders reports whether a host compiler finds some toolkit's headers unaided.
+func SystemHasHeaders() bool {
+	return Exists(SystemRoot+"/usr/include/cuda_runtime_api.h") || Exists(SystemRoot+"/usr/local/include/cuda_runtime_api.h")
+}

@@ -50,7 +50,7 @@ func (p *Prober) Toolkits(python toolchains.Python) (toolkits []toolchains.Toolk
 		if t.NamedByUser() {
 			return toolchains.V(1001, 0)
 		}
-		if SameFile(t.Root, "/usr/local/cuda") {
+		if SameFile(t.Root, SystemRoot+"/usr/local/cuda") {
 			return toolchains.V(1000, 0)
 		}
 		return t.Version
