@@ -89,7 +89,7 @@ func (p *planner) raiseStandard(wanted int) (changed bool) {
 		changed = changed || older
 		return args.Line{p.Dialect.Option(name, value)}, older
 	})
-	if !p.Line.Has("-std") {
+	if !p.Line.Has("-std") && wanted > p.defaultStandard() {
 		dialect := "c++"
 		if p.Dialect == args.GCC {
 			dialect = "gnu++" // as gcc's default is
@@ -97,6 +97,15 @@ func (p *planner) raiseStandard(wanted int) (changed bool) {
 		return p.add(p.Dialect.Option("-std", dialect+strconv.Itoa(wanted)))
 	}
 	return changed
+}
+
+func (p *planner) defaultStandard() int {
+	major := p.Host.Version.Major
+	if p.Dialect == args.NVCC && p.build.Toolkit.Version.Major >= 12 ||
+		p.Host.Family == toolchains.GCC && major >= 11 || p.Host.Family == toolchains.Clang && major >= 16 {
+		return 17
+	}
+	return 14
 }
 
 // Has reports whether one of a kind's retries is taken up.

@@ -136,6 +136,7 @@ func (b *builder) fill(dir Dir) ([]toolchains.Change, error) {
 		writeFile(filepath.Join(dir.Bin(), "nvcc.profile"), b.profile()),
 		writeFile(filepath.Join(compilerDir, probe.ViewOrigin), b.Toolkit.NVCC),
 		b.writeForcedIncludes(dir),
+		b.writeNVTXStub(dir),
 		b.placeStandIns(dir),
 	)
 }
@@ -192,6 +193,16 @@ func (b *builder) writeForcedIncludes(dir Dir) error {
 		}
 	}
 	return nil
+}
+
+// writeNVTXStub gives CMake's CUDA::nvToolsExt a file to find. NVTX 3 has only
+// headers, and they need nothing but libdl.
+func (b *builder) writeNVTXStub(dir Dir) error {
+	const name = "libnvToolsExt.so"
+	if environ.Windows || b.libs[name] != "" || b.headers["nvtx3/nvToolsExt.h"] == "" || b.Catalogue.Find("nvtx-removed") == nil {
+		return nil
+	}
+	return writeFile(filepath.Join(dir.Lib(), name), "INPUT(-ldl)\n")
 }
 
 // placeStandIns copies the program in. The view then outlives an upgrade or a
