@@ -9,6 +9,7 @@ import (
 
 	"nvshim/patches"
 	"nvshim/shim/args"
+	"nvshim/shim/caching"
 	"nvshim/shim/journal"
 	"nvshim/shim/launch"
 	"nvshim/shim/ledger"
@@ -35,9 +36,11 @@ type Compile struct {
 	straight bool
 	repairs  rules.Repairs // what the first attempt starts with
 
-	stdin     *os.File
-	catalogue func() (patches.Catalogue, error)
-	verified  []rules.Lowering
+	cache      caching.Tool
+	frontCache string
+	stdin      *os.File
+	catalogue  func() (patches.Catalogue, error)
+	verified   []rules.Lowering
 }
 
 // NewCompile reads a call of the compiler called name. key is its stand-in's
@@ -50,8 +53,10 @@ func NewCompile(s store.Store, chosen *setup.Setup, env environ.Env, name, key s
 	var err error
 	if name == "nvcc" {
 		c.program, c.dialect = chosen.View.Tool("nvcc"), args.NVCC
-		c.line, err = args.ParseNVCC(words, env)
-		return c, err
+		if c.line, err = args.ParseNVCC(words, env); err != nil {
+			return nil, err
+		}
+		return c, c.findCache()
 	}
 	if c.program, c.dialect = chosen.Drivers[key], args.GCC; c.program == "" {
 		if c.program, err = nextOnPath(name, env); err != nil {
@@ -69,7 +74,10 @@ func NewCompile(s store.Store, chosen *setup.Setup, env environ.Env, name, key s
 	default:
 		c.straight = true
 	}
-	return c, nil
+	if c.straight {
+		return c, nil
+	}
+	return c, c.findCache()
 }
 
 func (c *Compile) isNVCC() bool { return c.dialect == args.NVCC }
@@ -80,6 +88,7 @@ type attempt struct {
 	*launch.Result
 	repairs rules.Repairs
 	copy    sources.Copy
+	aliases [][2]string // see caching.Wrapped
 }
 
 func (c *Compile) plan(repairs rules.Repairs) (*attempt, error) {
@@ -137,6 +146,9 @@ func (c *Compile) command(line args.Line) launch.Command {
 func (c *Compile) Run() (launch.Status, error) {
 	if c.straight {
 		return launch.Status{}, handOver("", c.program, c.words, c.machine.env)
+	}
+	if c.declinesFrontCache() {
+		return launch.Status{Code: 1}, nil
 	}
 	if unlock, err := store.Share(store.InUse(string(c.setup.View))); err == nil {
 		defer unlock()
@@ -200,13 +212,14 @@ func (c *Compile) listCodeForCargo(command launch.Command) (launch.Status, error
 // finish shows the attempt that counts, and deals with its outputs.
 func (c *Compile) finish(a *attempt) error {
 	a.Show(a.realPaths())
-	report := journal.Compile{Changes: a.Changes}
+	report := journal.Compile{Changes: a.Changes, Seconds: a.Seconds}
+	report.Elsewhere = a.Seconds * a.ShareElsewhere(c.setup.Target.GPUs)
 	defer func() { c.report(report) }()
 	if !a.OK() {
 		report.Problems = c.advise(a)
 		return nil
 	}
-	outputs := a.outputs()
+	outputs := a.Outputs()
 	if a.Phase < args.Link {
 		ledger.Record(c.machine.store, c.machine.env, c.setup.View.Name(), outputs)
 	}
@@ -221,13 +234,6 @@ func (c *Compile) finish(a *attempt) error {
 	warnings, err := c.lowerPTX(a)
 	report.Changes = append(report.Changes, warnings...)
 	return err
-}
-
-func (a *attempt) outputs() []string {
-	if environ.Windows {
-		return a.Line.Outputs(a.Phase, ".obj")
-	}
-	return a.Line.Outputs(a.Phase, ".o")
 }
 
 // report leaves changes to the run's summary. With no run, only warnings are shown.
@@ -259,5 +265,5 @@ func (c *Compile) Explain() (Explanation, error) {
 	if err != nil {
 		return Explanation{}, err
 	}
-	return Explanation{append([]string{c.program}, a.Line.Words()...), a.Changes}, nil
+	return Explanation{append([]string{c.program}, a.Line.Words()...), append(a.Changes, c.speedChanges(a.Plan)...)}, nil
 }

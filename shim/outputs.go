@@ -5,6 +5,7 @@ import (
 	"os"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strings"
 
 	"nvshim/shim/args"
@@ -15,14 +16,26 @@ import (
 // realPaths returns what turns the paths that the compiler was given back into
 // the user's, or nil if they are the same.
 func (a *attempt) realPaths() func(string) string {
-	if a.copy.Dir == "" || a.Phase == args.Preprocess {
+	switch a.Phase {
+	case args.Preprocess:
+		return nil
+	case args.Dependencies:
+		return a.pathReplacer(forMake)
+	}
+	return a.pathReplacer(func(path string) string { return path })
+}
+
+func (a *attempt) pathReplacer(spell func(path string) string) func(string) string {
+	var pairs []string
+	for _, alias := range append(slices.Clip(a.aliases), [2]string{a.copy.Dir, a.copy.Root}) {
+		if alias[0] != "" {
+			pairs = append(pairs, spell(alias[0]), spell(alias[1]))
+		}
+	}
+	if pairs == nil {
 		return nil
 	}
-	spell := func(path string) string { return path }
-	if a.Phase == args.Dependencies {
-		spell = forMake
-	}
-	return strings.NewReplacer(spell(a.copy.Dir), spell(a.copy.Root)).Replace
+	return strings.NewReplacer(pairs...).Replace
 }
 
 func forMake(path string) string {
@@ -35,25 +48,26 @@ func (a *attempt) dependencyFiles() []string {
 	case a.Line.Has("-MF"):
 		return []string{a.Line.Value("-MF")}
 	case a.Phase == args.Dependencies:
-		return a.outputs()
+		return a.Outputs()
 	case !a.Line.Has("-MD", "-MMD"):
 		return nil
 	}
 	var files []string
-	for _, output := range a.outputs() {
-		files = append(files, strings.TrimSuffix(output, filepath.Ext(output))+".d")
+	for _, output := range a.Outputs() {
+		files = append(files, args.DependencyFileOf(output))
 	}
 	return files
 }
 
 // mendDependencyFile makes it name the user's sources, so that editing one rebuilds.
 func (a *attempt) mendDependencyFile() error {
-	if a.copy.Dir == "" {
+	replace := a.pathReplacer(forMake)
+	if replace == nil {
 		return nil
 	}
 	for _, path := range a.dependencyFiles() {
 		if text, err := os.ReadFile(path); err == nil {
-			if err := os.WriteFile(path, []byte(strings.ReplaceAll(string(text), forMake(a.copy.Dir), forMake(a.copy.Root))), 0o666); err != nil {
+			if err := os.WriteFile(path, []byte(replace(string(text))), 0o666); err != nil {
 				return err
 			}
 		}
@@ -67,7 +81,7 @@ func (c *Compile) lowerPTX(a *attempt) (warnings []toolchains.Change, err error)
 	if a.PTXVersion.IsZero() {
 		return nil, nil
 	}
-	for _, path := range a.outputs() {
+	for _, path := range a.Outputs() {
 		if info, err := os.Stat(path); err != nil || !info.Mode().IsRegular() {
 			continue
 		}

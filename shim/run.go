@@ -1,9 +1,115 @@
 package shim
 
-import "nvshim/shim/launch"
+import (
+	"cmp"
+	"os"
+	"path/filepath"
+	"slices"
+	"strconv"
 
-// run runs one attempt and holds its output back.
-func (c *Compile) run(a *attempt) (err error) {
-	a.Result, err = launch.Capture(c.command(a.Line))
+	"nvshim/patches"
+	"nvshim/shim/admission"
+	"nvshim/shim/args"
+	"nvshim/shim/caching"
+	"nvshim/shim/launch"
+	"nvshim/shim/rules"
+	"nvshim/toolchains"
+)
+
+const memoryID = "out-of-memory"
+
+// run runs one attempt, holding its output back. One that dies for lack of
+// memory is run once more, alone.
+func (c *Compile) run(a *attempt) error {
+	a.Changes = append(a.Changes, c.speedChanges(a.Plan)...)
+	if err := c.runAdmitted(a, false); err != nil || !c.ranOutOfMemory(a) {
+		return err
+	}
+	a.Changes = append(a.Changes, toolchains.Change{ID: memoryID, Text: "compiled again, alone, what had run out of memory"})
+	a.Line = a.Line.Without("-t", "-split-compile", "-split-compile-extended")
+	return c.runAdmitted(a, true)
+}
+
+func (c *Compile) ranOutOfMemory(a *attempt) bool {
+	if a.OK() || a.Interrupted || len(a.Line.Sources()) == 0 {
+		return false
+	}
+	catalogue, _ := c.catalogue()
+	kind := catalogue.Find(memoryID)
+	if kind == nil {
+		return false
+	}
+	_, shows := patches.Evidence(kind.Symptoms, linesOf(a.Result))
+	return shows || a.Killed()
+}
+
+func (c *Compile) runAdmitted(a *attempt, alone bool) (err error) {
+	sources := a.Line.Sources()
+	if len(sources) == 0 || a.Phase < args.PTX {
+		a.Result, err = launch.Capture(c.command(a.Line))
+		return err
+	}
+	history := admission.HistoryOf(c.machine.store, sources[0], a.Line.Values("-I", "-isystem"))
+	request := admission.Request{Memory: history.Estimate(), Threads: c.usefulThreads(a.Plan), MinThreads: askedThreads(a.Plan), Alone: alone}
+	if slices.Contains(c.setup.Skip, memoryID) {
+		request.Memory = 1
+	}
+	slot := admission.QueueIn(c.machine.store).Admit(request, c.machine.env)
+	defer slot.Release()
+
+	var extra args.Line
+	if slot.Threads > 1 && request.Threads > 1 {
+		extra = args.Split(args.NVCC, "--threads="+strconv.Itoa(slot.Threads))
+	}
+	command := c.command(a.Line.With(extra...))
+	if c.usesCache(a.Plan) {
+		wrapped := caching.Call{Tool: c.cache, Plan: a.Plan, Build: &c.setup.Build, Output: a.Outputs()[0], Compiler: command}.Wrap(extra)
+		defer wrapped.Release()
+		command, a.aliases = wrapped.Command, wrapped.Aliases
+	}
+	if a.Result, err = launch.Capture(command); err == nil {
+		history.Learn(request.Memory, a.PeakMemory)
+	}
 	return err
+}
+
+func (c *Compile) usesCache(plan rules.Plan) bool {
+	if c.frontCache != "" || !c.cache.Caches(plan) {
+		return false
+	}
+	// nvcc's own handling of a missing folder, or of two places for the output, must show.
+	output := plan.Outputs()[0]
+	info, err := os.Stat(output)
+	return !(plan.Line.Has("-o") && plan.Line.Has("-odir")) && c.machine.Exists(filepath.Dir(output)) && (err != nil || info.Mode().IsRegular())
+}
+
+// usefulThreads returns how many threads nvcc could keep busy, if it is nvshim's to say.
+func (c *Compile) usefulThreads(plan rules.Plan) int {
+	// With threads, nvcc's device link has a race.
+	if !c.isNVCC() || plan.Phase < args.Fatbin || plan.Phase.Links() || plan.Line.Has("-t") || len(plan.Line.CUDASources()) == 0 ||
+		c.setup.Toolkit.Version.Less(toolchains.V(11, 2)) || slices.Contains(c.setup.Skip, rules.ThreadsID) {
+		return 1
+	}
+	return len(plan.Archs())
+}
+
+// askedThreads returns how many threads the build's own --threads makes nvcc use.
+func askedThreads(plan rules.Plan) int {
+	threads, err := strconv.Atoi(plan.Line.Value("-t"))
+	if err != nil {
+		return 1
+	}
+	return min(cmp.Or(threads, len(plan.Archs())), len(plan.Archs()))
+}
+
+// speedChanges lists what is added when the plan runs, and leaves its output as it is.
+func (c *Compile) speedChanges(plan rules.Plan) []toolchains.Change {
+	var changes []toolchains.Change
+	if c.usefulThreads(plan) > 1 {
+		changes = append(changes, toolchains.Change{ID: rules.ThreadsID, Text: "added --threads, as far as cores and memory are free"})
+	}
+	if c.usesCache(plan) {
+		changes = append(changes, toolchains.Change{ID: caching.ID, Text: "compiling through " + c.cache.Name})
+	}
+	return changes
 }

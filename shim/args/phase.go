@@ -75,3 +75,8 @@ func (l Line) Outputs(phase Phase, objectExtension string) []string {
 	}
 	return outputs
 }
+
+// DependencyFileOf returns where -MD writes when -MF does not say.
+func DependencyFileOf(output string) string {
+	return strings.TrimSuffix(output, filepath.Ext(output)) + ".d"
+}

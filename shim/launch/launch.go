@@ -26,7 +26,14 @@ type Status struct {
 	Signal int // what killed it, or 0
 	// Interrupted is set when nvshim itself was told to stop.
 	Interrupted bool
+	// Seconds is the processor time that it and its children used, and PeakMemory
+	// the most that one of them held, in MiB.
+	Seconds    float64
+	PeakMemory int
 }
+
+// Killed reports whether the program, or one that it waited for, got SIGKILL.
+func (s Status) Killed() bool { return s.Signal == 9 || s.Code == 128+9 }
 
 // OK reports whether the program succeeded.
 func (s Status) OK() bool { return s.Code == 0 && s.Signal == 0 }

@@ -71,12 +71,14 @@ func supervise(command Command, files []*os.File, role role) (Status, error) {
 	stopRelay := relaySignals(pid, ownGroup)
 
 	var ended syscall.WaitStatus
+	var usage syscall.Rusage
 	for {
-		if _, err = syscall.Wait4(pid, &ended, 0, nil); !errors.Is(err, syscall.EINTR) {
+		if _, err = syscall.Wait4(pid, &ended, 0, &usage); !errors.Is(err, syscall.EINTR) {
 			break
 		}
 	}
 	status := Status{Code: ended.ExitStatus(), Interrupted: stopRelay()}
+	status.Seconds, status.PeakMemory = time.Duration(usage.Utime.Nano()+usage.Stime.Nano()).Seconds(), int(usage.Maxrss>>10)
 	if ended.Signaled() {
 		status.Code, status.Signal = 0, int(ended.Signal())
 	}

@@ -176,6 +176,25 @@ func (p Plan) Virtuals() []toolchains.Arch {
 	return toolchains.SortArchs(archs)
 }
 
+// Archs returns the architectures that the plan makes code for.
+func (p Plan) Archs() []toolchains.Arch {
+	var archs []toolchains.Arch
+	for _, image := range p.Images {
+		archs = append(archs, image.Arch)
+	}
+	return toolchains.SortArchs(archs)
+}
+
+// ShareElsewhere estimates the part of the plan's work that building only for gpus would save.
+func (p Plan) ShareElsewhere(gpus []toolchains.Arch) float64 {
+	passes := len(p.Archs())
+	if len(gpus) == 0 || passes <= len(gpus) {
+		return 0
+	}
+	const hostPass = 1
+	return float64(passes-len(gpus)) / float64(passes+hostPass)
+}
+
 // NeededBy reports whether one of gpus would be left with nothing to run if the
 // plan left out an architecture.
 func (p Plan) NeededBy(gpus []toolchains.Arch, number int) bool {

@@ -61,6 +61,14 @@ type Plan struct {
 	PTXVersion toolchains.Version
 }
 
+// Outputs returns the files that the plan writes, where its line tells.
+func (p Plan) Outputs() []string {
+	if p.Host.Family == toolchains.MSVC {
+		return p.Line.Outputs(p.Phase, ".obj")
+	}
+	return p.Line.Outputs(p.Phase, ".o")
+}
+
 type planner struct {
 	Plan
 	build   *Build
