@@ -7,11 +7,15 @@
 package diagnose
 
 import (
+	"bufio"
+	"bytes"
 	"cmp"
+	"errors"
 	"io"
 	"slices"
 
 	"nvshim/patches"
+	"nvshim/toolchains"
 	"nvshim/toolchains/textfile"
 )
 
@@ -35,11 +39,16 @@ type Finding struct {
 // Log returns the kinds of failure that a log shows, the root cause first.
 // Follow-on kinds are left out unless they are all that there is.
 func Log(log io.Reader, catalogue patches.Catalogue) ([]Finding, error) {
+	// The buffer is only for a look at the start: larger reads bypass it.
+	start := bufio.NewReaderSize(log, 16)
+	if err := refuseCompressed(start); err != nil {
+		return nil, err
+	}
 	scan, err := newScanner(catalogue)
 	if err != nil {
 		return nil, err
 	}
-	if err := scan.run(textfile.NewReader(log)); err != nil {
+	if err := scan.run(textfile.NewReader(start)); err != nil {
 		return nil, err
 	}
 	var findings []Finding
@@ -57,6 +66,22 @@ func Log(log io.Reader, catalogue patches.Catalogue) ([]Finding, error) {
 		findings = append(findings, finding)
 	}
 	return findings, nil
+}
+
+// refuseCompressed spares the user a false "no known cause" for a log as CI services store it.
+func refuseCompressed(log *bufio.Reader) error {
+	head, err := log.Peek(4)
+	if err != nil && !errors.Is(err, io.EOF) {
+		return err
+	}
+	for magic, unpack := range map[string]string{
+		"\x1f\x8b": "zcat", "PK\x03\x04": "unzip -p", "\xfd7zX": "xzcat", "\x28\xb5\x2f\xfd": "zstdcat",
+	} {
+		if bytes.HasPrefix(head, []byte(magic)) {
+			return &toolchains.Problem{Cause: "the log is compressed", Cure: unpack + " LOG | nvshim diagnose", BadInput: true}
+		}
+	}
+	return nil
 }
 
 // likelierCause puts errors before warnings, which a build survives, and then

@@ -174,6 +174,12 @@ func TestReadErrorIsReported(t *testing.T) {
 	}
 }
 
+func TestCompressedLogIsRefused(t *testing.T) {
+	if _, err := Log(strings.NewReader("\x1f\x8b\x08\x00"), kinds()); err == nil || !strings.Contains(err.Error(), "zcat") {
+		t.Errorf("got %v", err)
+	}
+}
+
 // A symptom without words costs a regular expression on every line.
 func TestBuiltInSymptomsHaveWords(t *testing.T) {
 	for _, symptom := range must(newScanner(must(patches.Load("")))).wordless {

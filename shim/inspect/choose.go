@@ -100,19 +100,23 @@ func load(file File, gpu toolchains.Arch, driver toolchains.Version) []loaded {
 			continue
 		}
 		next := loaded{choose(module, gpu, driver, module.Relocatable && !finished), i + 1, module}
-		if module.Relocatable && finished {
+		if module.Relocatable {
 			inputs = append(inputs, next)
 		} else {
 			outputs = append(outputs, next)
 		}
 	}
-	// Where a device link left no machine code for the GPU, the driver links its input again.
-	unserved := func(l loaded) bool { return l.module.Linked && !l.loads }
-	if !slices.ContainsFunc(outputs, unserved) {
-		return outputs
-	}
+	// The inputs of a device link serve a GPU together or not at all.
 	failed := slices.IndexFunc(inputs, func(l loaded) bool { return !l.loads })
-	if failed < 0 {
+	if !finished {
+		for i := 0; failed >= 0 && i < len(inputs); i++ {
+			inputs[i].choice = inputs[failed].choice
+		}
+		return append(outputs, inputs...)
+	}
+	// Where the link left no machine code for the GPU, the driver links its inputs again.
+	unserved := func(l loaded) bool { return l.module.Linked && !l.loads }
+	if failed < 0 && slices.ContainsFunc(outputs, unserved) {
 		return append(slices.DeleteFunc(outputs, unserved), inputs...)
 	}
 	for i := range outputs {

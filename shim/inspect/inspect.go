@@ -3,6 +3,7 @@
 package inspect
 
 import (
+	"errors"
 	"slices"
 
 	"nvshim/toolchains"
@@ -93,6 +94,9 @@ type Contents struct {
 func Read(path, kernel string) (*Contents, error) {
 	r := &reader{Contents: Contents{Kernel: kernel}}
 	if err := r.readPath(path); err != nil {
+		if problem, ok := errors.AsType[*toolchains.Problem](err); ok {
+			problem.BadInput = true
+		}
 		return nil, err
 	}
 	return &r.Contents, nil

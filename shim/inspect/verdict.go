@@ -161,7 +161,7 @@ func (t *tally) cure() string {
 	rebuild := fmt.Sprintf("nvshim run --gpus %s -- <the build command>", t.gpu.Dotted())
 	switch {
 	case t.needsBuild && len(t.gaps) < t.total:
-		return "A library that picks its kernels by GPU holds such code on purpose: --kernel NAME judges one kernel. " +
+		return "A library that picks its kernels by GPU holds such code on purpose: --kernel NAME judges one kernel.\n" +
 			"Otherwise build it again: " + rebuild
 	case t.needsBuild:
 		return "Build it again for this GPU: " + rebuild
