@@ -9,12 +9,16 @@ func Changes(results []Result, facts Facts) []toolchains.Change {
 		kind := result.Kind
 		switch result.Outcome {
 		case Applied:
-			// The text that a retry switches on does nothing until then.
-			dormant := len(kind.Retries) > 0 || kind.Notable != nil && !kind.Notable.Holds(facts)
-			changes = append(changes, toolchains.Change{ID: kind.ID, Text: "patched a private copy: " + kind.Title, Routine: dormant})
+			changes = append(changes, toolchains.Change{ID: kind.ID, Text: "patched a private copy: " + kind.Title, Routine: !kind.IsNotable(facts)})
 		case Mismatch:
 			changes = append(changes, toolchains.Change{ID: kind.ID, Text: "a patch was left out, because " + result.Detail, Warning: true})
 		}
 	}
 	return changes
+}
+
+// IsNotable reports whether the kind's edits make a difference as soon as they
+// apply. Text that a retry switches on does nothing until then.
+func (k *Kind) IsNotable(facts Facts) bool {
+	return len(k.Retries) == 0 && (k.Notable == nil || k.Notable.Holds(facts))
 }

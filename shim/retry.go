@@ -8,6 +8,7 @@ import (
 
 	"nvshim/patches"
 	"nvshim/shim/args"
+	"nvshim/shim/diagnose"
 	"nvshim/shim/launch"
 	"nvshim/shim/rules"
 	"nvshim/toolchains"
@@ -86,7 +87,7 @@ func (c *Compile) repair(a *attempt) (*attempt, error) {
 		if a.OK() || a.Interrupted || a.Signal != 0 {
 			return a, nil
 		}
-		repairs, symptoms, err := c.diagnose(a)
+		repairs, symptoms, err := c.nextRepairs(a)
 		if err != nil {
 			return nil, err
 		}
@@ -113,8 +114,8 @@ func linesOf(result *launch.Result) []string {
 	return lines[:min(len(lines), maxLinesSearched)]
 }
 
-// diagnose returns the repairs for the next attempt, and the lines that call for the new ones.
-func (c *Compile) diagnose(a *attempt) (repairs rules.Repairs, symptoms []string, err error) {
+// nextRepairs returns the repairs for the next attempt, and the lines that call for the new ones.
+func (c *Compile) nextRepairs(a *attempt) (repairs rules.Repairs, symptoms []string, err error) {
 	catalogue, err := c.catalogue()
 	if err != nil {
 		return repairs, nil, err
@@ -193,21 +194,15 @@ func blamedArchs(line string, plan rules.Plan) []int {
 	return nil
 }
 
-// advise follows the compiler's error with its cause, where the catalogue knows it.
+// advise follows the compiler's error with its root cause, where the catalogue knows it.
 func (c *Compile) advise(a *attempt) []toolchains.Problem {
 	catalogue, _ := c.catalogue()
-	// Callers parse what -v and -E print.
-	if a.Interrupted || a.Phase == args.Preprocess {
+	findings, _ := diagnose.Log(strings.NewReader(a.Text()), catalogue)
+	// Callers parse what -E prints.
+	if a.Interrupted || a.Phase == args.Preprocess || len(findings) == 0 || catalogue.Find(findings[0].ID).FollowOn {
 		return nil
 	}
-	lines := linesOf(a.Result)
-	var problems []toolchains.Problem
-	for _, kind := range catalogue {
-		if _, shows := patches.Evidence(kind.AllSymptoms(), lines); shows && !kind.FollowOn {
-			problem := toolchains.Problem{ID: kind.ID, Cause: kind.Cause, Cure: kind.Cure}
-			Say("%s", problem.Labelled())
-			problems = append(problems, problem)
-		}
-	}
-	return problems
+	problem := toolchains.Problem{ID: findings[0].ID, Cause: findings[0].Cause, Cure: findings[0].Cure}
+	Say("%s", problem.Labelled())
+	return []toolchains.Problem{problem}
 }

@@ -16,13 +16,13 @@ type Needs struct {
 
 // Choice is one toolkit with one host compiler.
 type Choice struct {
-	Toolkit Toolkit
-	Host    Host
+	Toolkit Toolkit `json:"toolkit"`
+	Host    Host    `json:"host"`
 	// Unsupported is set when no host compiler fits, and Host is the last resort.
-	Unsupported bool
-	Changes     []Change
+	Unsupported bool     `json:"unsupported"`
+	Changes     []Change `json:"-"`
 	// Faults are the reasons why the toolkit is not quite what the build needs.
-	Faults []Problem
+	Faults []Problem `json:"-"`
 }
 
 // Select makes the joint choice. Toolkits and hosts come in the user's order of

@@ -165,13 +165,18 @@ func (s *Survey) allowedToolkits() ([]toolchains.Toolkit, error) {
 		}
 		return matching, nil
 	}
-	nvcc, found := s.prober.NVCCAt(wanted)
-	if !found {
-		return nil, badOption(CUDAOption, fmt.Errorf("%s is neither a version nor a folder with bin/nvcc\n`nvshim toolchains list` shows the toolkits that are here", wanted))
-	}
-	toolkit, err := s.prober.Toolkit(nvcc)
+	toolkit, err := s.ToolkitOf(wanted)
 	if err != nil {
-		return nil, badOption(CUDAOption, err)
+		return nil, badOption(CUDAOption, fmt.Errorf("%w\n`nvshim toolchains list` shows the toolkits that are here", err))
 	}
 	return []toolchains.Toolkit{toolkit}, nil
+}
+
+// ToolkitOf describes the toolkit of an nvcc, or of a folder that holds one.
+func (s *Survey) ToolkitOf(path string) (toolchains.Toolkit, error) {
+	nvcc, found := s.prober.NVCCAt(path)
+	if !found {
+		return toolchains.Toolkit{}, fmt.Errorf("%s is neither a version nor a folder with bin/nvcc", path)
+	}
+	return s.prober.Toolkit(nvcc)
 }
