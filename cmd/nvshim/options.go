@@ -4,10 +4,12 @@ import (
 	"fmt"
 	"os"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/urfave/cli/v2"
 
+	"nvshim/shim/caching"
 	"nvshim/shim/setup"
 	"nvshim/toolchains"
 	"nvshim/toolchains/environ"
@@ -52,6 +54,9 @@ func environment(c *cli.Context) environ.Env {
 			env = env.With(variableOf(o.name), c.String(o.name))
 		}
 	}
+	if c.IsSet("install") {
+		env = env.With(setup.InstallOption, strconv.FormatBool(c.Bool("install")))
+	}
 	return setup.Anchor(env)
 }
 
@@ -85,7 +90,10 @@ type build struct {
 // prepare makes the choices for a command, and claims their view against `nvshim clean`.
 func prepare(c *cli.Context, command []string) (*build, error) {
 	b := &build{env: environment(c)}
-	var err error
+	_, err := caching.Find(b.env)
+	if err != nil {
+		return nil, err
+	}
 	if b.store, err = store.Open(); err != nil {
 		return nil, err
 	}

@@ -24,7 +24,7 @@ func runCommand() *cli.Command {
 		Description: `nvshim run -- cargo build --features cuda
 nvshim run --gpus 8.6 --arch native -- pip install --no-build-isolation .
 nvshim run --cuda 12.4 -- sh -c 'cmake -B build && cmake --build build'`,
-		Flags:  optionFlags(),
+		Flags:  append(optionFlags(), installFlag()),
 		Action: run,
 	}
 }
@@ -33,6 +33,9 @@ func run(c *cli.Context) error {
 	command := c.Args().Slice()
 	if len(command) == 0 {
 		return usageError(c, "run needs a command, as in: nvshim run -- cargo build")
+	}
+	if err := installMissing(c, command); err != nil {
+		return err
 	}
 	b, err := prepare(c, command)
 	if err != nil {

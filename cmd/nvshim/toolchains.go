@@ -21,7 +21,7 @@ func toolchainsCommand() *cli.Command {
 		Usage:       "show what is here; install a toolkit or a gcc without root",
 		Flags:       list.Flags,
 		Action:      list.Action,
-		Subcommands: []*cli.Command{list},
+		Subcommands: []*cli.Command{list, installCommand()},
 	}
 }
 

@@ -8,6 +8,7 @@ import (
 
 	"nvshim/toolchains"
 	"nvshim/toolchains/environ"
+	"nvshim/toolchains/store"
 )
 
 // RootVariables name a toolkit's folder, and NVCCVariables its compiler.
@@ -19,8 +20,39 @@ var (
 // ViewCompilerDir is the folder in which a view links to its real nvcc.
 const ViewCompilerDir = "libexec"
 
-// InstallsDir is the store's folder for the toolchains that nvshim installs.
-const InstallsDir = "toolchains"
+// InstalledMarker is the last file that an install writes. It holds the toolchain's root.
+const InstalledMarker = "complete"
+
+// InstallsDir returns the folder for the toolchains that nvshim installs.
+func InstallsDir(s store.Store) (string, error) {
+	plain, err := s.ForCompilers()
+	return plain.Path("toolchains"), err
+}
+
+// InstalledRoot returns the root of the toolchain in dir, if its install is
+// complete and has not been moved since.
+func InstalledRoot(dir string) (string, bool) {
+	root, err := os.ReadFile(filepath.Join(dir, InstalledMarker))
+	if below, relErr := filepath.Rel(dir, string(root)); err != nil || relErr != nil || !filepath.IsLocal(below) {
+		return "", false
+	}
+	return string(root), true
+}
+
+func (p *Prober) installedRoots() []string {
+	parent, err := InstallsDir(p.Store)
+	if err != nil {
+		return nil
+	}
+	var roots []string
+	for _, dir := range p.search(parent, "*[0-9]") {
+		p.Seen.Watch(filepath.Join(dir, InstalledMarker))
+		if root, complete := InstalledRoot(dir); complete {
+			roots = append(roots, root)
+		}
+	}
+	return roots
+}
 
 type lead struct{ path, source string }
 
@@ -84,9 +116,6 @@ func (p *Prober) toolkitLeads(python toolchains.Python) []lead {
 	for _, site := range python.SitePackages {
 		roots = append(roots, p.search(filepath.Join(site, "nvidia"), "cu[0-9]*")...)
 	}
-	for _, installed := range p.search(p.Store.Path(InstallsDir), "cuda-*[0-9]") {
-		roots = append(roots, children(filepath.Join(installed, "site-packages", "nvidia"), "cu[0-9]*")...)
-	}
 	for _, root := range roots {
 		add(root, toolchains.Searched)
 	}
@@ -142,7 +171,7 @@ func (p *Prober) Prefixes() []string {
 	if active := p.Env.Get("CONDA_PREFIX"); active != "" {
 		prefixes = append(prefixes, active)
 	}
-	prefixes = append(prefixes, p.search(p.Store.Path(InstallsDir), "*[0-9]")...)
+	prefixes = append(prefixes, p.installedRoots()...)
 	home := p.Env.Get("HOME")
 	if environ.Windows {
 		home = p.Env.Get("USERPROFILE")
