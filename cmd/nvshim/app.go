@@ -38,8 +38,8 @@ Called as nvcc, cl, c++, g++, cc or gcc, nvshim is that compiler.`,
 			toolchainsCommand(),
 			patchesCommand(),
 			cleanCommand(),
+			completionCommand(),
 		},
-		EnableBashCompletion: true,
 		Action: func(c *cli.Context) error {
 			if c.NArg() > 0 {
 				return usageError(c, "there is no command %q", c.Args().First())
