@@ -21,6 +21,9 @@ test-real:
 
 lint:
 	golangci-lint run
+	ruff check --no-cache testdata
+	git ls-files -z '*.py' | xargs -0 -n 1 mypy --strict --ignore-missing-imports --cache-dir /dev/null
+	shellcheck .ci/run testdata/lab
 	GOOS=linux go vet -tags real ./...
 	GOOS=windows GOARCH=amd64 go vet ./...
 	GOOS=windows GOARCH=arm64 go vet ./...

@@ -11,7 +11,8 @@ func Changes(results []Result, facts Facts) []toolchains.Change {
 		case Applied:
 			changes = append(changes, toolchains.Change{ID: kind.ID, Text: "patched a private copy: " + kind.Title, Routine: !kind.IsNotable(facts)})
 		case Mismatch:
-			changes = append(changes, toolchains.Change{ID: kind.ID, Text: "a patch was left out, because " + result.Detail, Warning: true})
+			text := "a patch was left out, because " + result.Detail
+			changes = append(changes, toolchains.Change{ID: kind.ID, Text: text, Warning: true, Routine: !kind.IsNotable(facts)})
 		}
 	}
 	return changes

@@ -119,5 +119,5 @@ func (f fakes) gpus(ts *testscript.TestScript, _ bool, arguments []string) {
 	for i, capability := range arguments[1:] {
 		rows = append(rows, fmt.Sprintf("%d, GPU-%[1]d%[1]d%[1]d%[1]d, Card %[1]d, %s", i, capability))
 	}
-	f.install(ts, "bin/nvidia-smi", "--format=csv,noheader="+strings.Join(rows, `\n`), "*=| Driver Version: 1.0   CUDA Version: "+arguments[0]+" |")
+	f.install(ts, "bin/nvidia-smi", "--query-gpu="+strings.Join(rows, `\n`), "*=| Driver Version: 1.0   CUDA Version: "+arguments[0]+" |")
 }

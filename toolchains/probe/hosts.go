@@ -138,7 +138,8 @@ func hostFrom(macros map[string]int) toolchains.Host {
 }
 
 // Hosts returns every host compiler: first the one that nvcc would use, then the
-// others that the user named, then gcc and clang from newest to oldest.
+// others that the user named, then the system's gcc and clang from newest to
+// oldest. Those of other conda environments come last, since they bring their own C library.
 func (p *Prober) Hosts() []toolchains.Host {
 	var leads []lead
 	named := func(variable string) {
@@ -152,7 +153,8 @@ func (p *Prober) Hosts() []toolchains.Host {
 	leads = append(leads, lead{"gcc", "PATH"}, lead{"g++", "PATH"})
 	named("CXX")
 	chosenByUser := len(leads)
-	leads = append(leads, p.compilerLeads()...)
+	system, conda := p.compilerLeads()
+	leads = slices.Concat(leads, system, conda)
 
 	found := inParallel(leads, func(l lead) toolchains.Host {
 		host, err := p.Host(l.path)
@@ -162,9 +164,11 @@ func (p *Prober) Hosts() []toolchains.Host {
 		host.Source = l.source
 		return host
 	})
-	slices.SortStableFunc(found[chosenByUser:], func(a, b toolchains.Host) int {
-		return cmp.Or(strings.Compare(string(b.Family), string(a.Family)), b.Version.Major-a.Version.Major)
-	})
+	for _, group := range [][]toolchains.Host{found[chosenByUser:][:len(system)], found[chosenByUser+len(system):]} {
+		slices.SortStableFunc(group, func(a, b toolchains.Host) int {
+			return cmp.Or(strings.Compare(string(b.Family), string(a.Family)), b.Version.Major-a.Version.Major)
+		})
+	}
 	var hosts []toolchains.Host
 	for _, host := range found {
 		if host.Family != "" && !slices.ContainsFunc(hosts, func(old toolchains.Host) bool { return SameFile(old.CXX, host.CXX) }) {
@@ -175,7 +179,7 @@ func (p *Prober) Hosts() []toolchains.Host {
 	return hosts
 }
 
-func (p *Prober) compilerLeads() []lead {
+func (p *Prober) compilerLeads() (system, conda []lead) {
 	var leads []lead
 	var dirsDone, programsDone []string
 	visit := func(dir, source string, list func(dir, glob string) []string) {
@@ -201,10 +205,11 @@ func (p *Prober) compilerLeads() []lead {
 	for _, dir := range p.usualCompilerDirs() {
 		visit(dir, toolchains.Searched, p.search)
 	}
+	count := len(leads)
 	for _, prefix := range p.Prefixes() {
 		visit(filepath.Join(prefix, "bin"), toolchains.Searched, p.search)
 	}
-	return leads
+	return leads[:count], leads[count:]
 }
 
 // isNative tells this system's compilers from cross compilers, by name.

@@ -31,8 +31,9 @@ func main() {
 		part[key] = strings.ReplaceAll(value, `\n`, "\n")
 	}
 	arguments := os.Args[1:]
-	// A key that is one of the arguments gives the answer to it.
+	// A key that is one of the options gives the answer to it.
 	for _, key := range append(slices.Clone(arguments), "*") {
+		key, _, _ = strings.Cut(key, "=")
 		if answer, known := part[key]; known && (key == "*" || strings.HasPrefix(key, "-")) {
 			fmt.Println(answer)
 			if part["status"] != "" {
