@@ -82,7 +82,7 @@ func readFindings(path string, catalogue patches.Catalogue) (findings []diagnose
 func printFindings(cause *diagnose.Finding, others []diagnose.Finding) {
 	if cause == nil {
 		fmt.Println("nvshim: no known cause")
-		fmt.Println("The log's first error is the place to start. If it shows none, build again verbosely: pip -v, cargo -vv.")
+		fmt.Println("The log's first error is the place to start. If it shows none, capture standard error too (2>&1), with pip -v or cargo -vv.")
 		return
 	}
 	fmt.Printf("nvshim: %s [%s]\n", paint(bold, cause.Title), cause.ID)

@@ -92,7 +92,7 @@ type loaded struct {
 
 // load returns the modules of a file that a program would load on gpu.
 func load(file File, gpu toolchains.Arch, driver toolchains.Version) []loaded {
-	finished := slices.ContainsFunc(file.Modules, func(m Module) bool { return !m.Relocatable && !m.Empty })
+	finished := file.finished()
 	allEmpty := !slices.ContainsFunc(file.Modules, func(m Module) bool { return !m.Empty })
 	var outputs, inputs []loaded
 	for i, module := range file.Modules {
@@ -106,9 +106,13 @@ func load(file File, gpu toolchains.Arch, driver toolchains.Version) []loaded {
 			outputs = append(outputs, next)
 		}
 	}
+	linked := slices.ContainsFunc(file.Modules, func(m Module) bool { return m.Linked })
+	if finished && !linked { // then an input without kernels may have been linked all the same
+		inputs = keep(inputs, func(l loaded) bool { return l.module.Example != "" })
+	}
 	// The inputs of a device link serve a GPU together or not at all.
 	failed := slices.IndexFunc(inputs, func(l loaded) bool { return !l.loads })
-	if !finished {
+	if !linked {
 		for i := 0; failed >= 0 && i < len(inputs); i++ {
 			inputs[i].choice = inputs[failed].choice
 		}

@@ -103,17 +103,25 @@ func Read(path, kernel string) (*Contents, error) {
 }
 
 // Code lists the file's images of the given formats, oldest first and without
-// repeats. It leaves out empty modules, unless there are no others.
+// repeats. It leaves out empty modules, unless there are no others, and the
+// machine code that a device link has already chosen from.
 func (f File) Code(formats ...Format) []Image {
 	var images []Image
+	finished := f.finished()
 	for _, module := range withoutEmpty(f.Modules) {
 		for _, image := range module.Images {
-			if slices.Contains(formats, image.Format) {
+			spent := finished && module.Relocatable && image.Format != PTX
+			if slices.Contains(formats, image.Format) && !spent {
 				images = append(images, image)
 			}
 		}
 	}
 	return distinct(images)
+}
+
+// finished reports whether the file has code that needs no device link.
+func (f File) finished() bool {
+	return slices.ContainsFunc(f.Modules, func(m Module) bool { return !m.Relocatable && !m.Empty })
 }
 
 func distinct(images []Image) []Image {

@@ -43,6 +43,8 @@ func samples() []sample {
 			".file 1 \"/* {\"\n.entry k() { // }\n}"), "in: compute_75"},
 		{"object", object, "in: " + code},
 		{"program with the link's empty module", objectOf(fatbinOf(machineCode("12.4", "sm_52")), fatbin), "in: " + code},
+		{"program with its device link's input", hostELF(named{".nv_fatbin", fatbinOf(machineCode("12.4", "sm_75", "k"))},
+			named{"__nv_relfatbin", fatbin}), "in: sm_75 compute_80"},
 		{"DLL", coffOf(true, ".nv_fatb", fatbin), "in: " + code},
 		{"COFF object", coffOf(false, "__nv_rel", fatbin), "in: " + code},
 		{"big COFF object", slices.Concat([]byte(bigObjectMagic), make([]byte, 99), fatbin), "in: " + code},

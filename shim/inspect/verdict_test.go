@@ -47,6 +47,7 @@ func TestVerdicts(t *testing.T) {
 		{"linked again from PTX", linked(fatbinOf(ptx("8.4", "sm_80", "k"))), "", "9.0", "12.4", Yes, "PTX"},
 		{"linked without PTX", linked(ampere), "", "9.0", "12.4", No, "no PTX"},
 		{"one input of a link", hostELF(named{"__nv_relfatbin", slices.Concat(ampere, hopper)}), "", "9.0", "12.4", No, "sm_80"},
+		{"input that only the driver links", linked(fatbinOf(ptx("8.4", "sm_90", "other"))), "", "8.0", "12.4", Partly, "1 of the 2"},
 		{"LTO before the link", hostELF(named{"__nv_relfatbin", lto}), "", "9.0", "12.4", Yes, "device-linked"},
 		{"LTO after the link", linked(lto), "", "9.0", "12.4", No, "sm_80"},
 		{"kernel in a module per GPU", objectOf(ampere, hopper), "k", "9.0", "12.4", Yes, "sm_90a"},
