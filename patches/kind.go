@@ -90,14 +90,17 @@ type Retry struct {
 	When     Condition `toml:"when"`
 
 	Define   []string `toml:"define"`
-	Undefine []string `toml:"undefine"`
-	Include  []string `toml:"include"` // C++ headers to force in; C inputs do not get them
-	Search   []string `toml:"search"`  // folders below the view's headers, to search last
-	Flags    []string `toml:"flags"`   // appended as they are
-	Drop     []string `toml:"drop"`    // arguments to remove, such as "-lnvToolsExt"
-	Std      int      `toml:"std"`     // the C++ standard to raise the compile to
-	Action   string   `toml:"action"`  // a repair written in Go: one of Actions
+	Undefine []string `toml:"undefine"` // only those that the command line mentions
+	Include  []string `toml:"include"`  // C++ headers to force in; C inputs do not get them
+	Search   []string `toml:"search"`   // folders below the view's headers, to search last
+	Flags    []string `toml:"flags"`    // appended as they are
+	Drop     []string `toml:"drop"`     // arguments to remove, such as "-lnvToolsExt"
+	Std      int      `toml:"std"`      // the C++ standard to raise the compile to
+	Action   string   `toml:"action"`   // a repair written in Go: one of Actions
 
+	// Quiet marks symptoms that an ordinary mistake also shows. They start the
+	// retry, but are never reported, and nor is the retry unless the compile passes.
+	Quiet bool `toml:"quiet"`
 	// Reuse lets the build's later files start with this repair. Set it only if
 	// code that compiles both ways means the same both ways.
 	Reuse bool `toml:"reuse"`

@@ -46,11 +46,13 @@ func (k *Kind) SymptomsOf(retry Retry) []string {
 	return k.Symptoms
 }
 
-// AllSymptoms returns the kind's own symptoms and those of its retries.
+// AllSymptoms returns the kind's own symptoms and those of its retries that are not quiet.
 func (k *Kind) AllSymptoms() []string {
 	all := slices.Clone(k.Symptoms)
 	for _, retry := range k.Retries {
-		all = append(all, retry.Symptoms...)
+		if !retry.Quiet {
+			all = append(all, retry.Symptoms...)
+		}
 	}
 	return all
 }

@@ -137,7 +137,9 @@ func (c *Compile) nextRepairs(a *attempt) (repairs rules.Repairs, symptoms []str
 			if !shows {
 				continue
 			}
-			symptoms = append(symptoms, line)
+			if !retry.Quiet {
+				symptoms = append(symptoms, line)
+			}
 			c.act(retry.Action, a, line, &repairs)
 			if !taken {
 				repairs.Fixes = append(repairs.Fixes, rules.Fix{ID: kind.ID, Index: i, Retry: retry})

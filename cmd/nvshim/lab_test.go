@@ -93,7 +93,7 @@ func setAll(ts *testscript.TestScript, env environ.Env) {
 	}
 }
 
-// registries also sets $CARGO and $MICROMAMBA to those programs.
+// registries also sets $CARGO, $MICROMAMBA and $GO to those programs.
 func registries(ts *testscript.TestScript, _ bool, _ []string) {
 	home, err := os.UserHomeDir()
 	ts.Check(err)
@@ -102,13 +102,13 @@ func registries(ts *testscript.TestScript, _ bool, _ []string) {
 		"PIP_CACHE_DIR=" + home + "/.cache/pip",
 	})
 	for _, entry := range os.Environ() {
-		for _, prefix := range []string{"PIP_", "UV_", "CARGO_", "RUSTUP_", "CONDA_SSL", "MAMBA_", "SSL_", "REQUESTS_", "CURL_", "HTTP", "NO_PROXY"} {
+		for _, prefix := range []string{"PIP_", "UV_", "CARGO_", "RUSTUP_", "CONDA_SSL", "MAMBA_", "SSL_", "REQUESTS_", "CURL_", "GOFLAGS", "GOPROXY", "HTTP", "NO_PROXY"} {
 			if strings.HasPrefix(strings.ToUpper(entry), prefix) {
 				setAll(ts, environ.Env{entry})
 			}
 		}
 	}
-	for _, program := range []string{"cargo", "micromamba"} {
+	for _, program := range []string{"cargo", "micromamba", "go"} {
 		path, _ := exec.LookPath(program)
 		ts.Setenv(strings.ToUpper(program), path)
 	}

@@ -3,6 +3,7 @@ package main
 import (
 	"os"
 	"os/exec"
+	"slices"
 
 	"github.com/urfave/cli/v2"
 
@@ -15,6 +16,9 @@ import (
 
 // exitNotRun is what shells give for a command that they cannot find.
 const exitNotRun = 127
+
+// staleID names the notes about output of an earlier build.
+const staleID = "stale-output"
 
 func runCommand() *cli.Command {
 	return &cli.Command{
@@ -62,8 +66,13 @@ func run(c *cli.Context) error {
 	if err != nil {
 		return err
 	}
+	compiles := notes.Compiles()
+	if len(compiles) == 0 && status.OK() && b.Survey.Python.Executable != "" && slices.Contains(command, "install") {
+		changes = append(changes, toolchains.Change{ID: staleID, Text: "nothing was compiled; to replace a wheel that was built earlier, " +
+			"add --no-cache-dir --force-reinstall --no-deps"})
+	}
 	if !status.Interrupted {
-		for _, line := range journal.Summarize(changes, notes.Compiles(), status.OK()) {
+		for _, line := range journal.Summarize(changes, compiles, status.OK()) {
 			shim.Say("%s", line)
 		}
 	}
@@ -74,7 +83,7 @@ func run(c *cli.Context) error {
 func (b *build) expire(command []string) []toolchains.Change {
 	var changes []toolchains.Change
 	for _, folder := range ledger.Expire(b.store, b.View.Name(), b.env, command) {
-		changes = append(changes, toolchains.Change{ID: "stale-output", Text: "marked the CUDA objects in " + folder + " out of date, since they were built under another plan"})
+		changes = append(changes, toolchains.Change{ID: staleID, Text: "marked the CUDA objects in " + folder + " out of date, since they were built under another plan"})
 	}
 	return changes
 }

@@ -35,6 +35,9 @@ func Record(s store.Store, env environ.Env, viewName string, outputs []string) {
 		if record.Folder, record.Cargo = folderOf(env, record.Output); record.Folder == "" {
 			continue
 		}
+		if record.Cargo {
+			mark(record.Folder)
+		}
 		path := s.Path(parentName, store.Key(record.Folder)+"@"+viewName)
 		if store.Append(path, record) != nil && os.MkdirAll(filepath.Dir(path), 0o700) == nil {
 			_ = store.Append(path, record)
@@ -94,17 +97,24 @@ func books(s store.Store, wanted func(viewName string) bool) []book {
 // Expire marks out of date what other views made in the folders that a command,
 // started in the working folder, may build in. It returns those folders.
 func Expire(s store.Store, viewName string, env environ.Env, command []string) []string {
-	cwd, _ := os.Getwd()
-	places := []string{cwd}
-	for _, word := range append(strings.Fields(strings.Join(command, " ")), slices.Concat(command, []string{env.Get("CARGO_TARGET_DIR")})...) {
-		word = strings.TrimPrefix(word[strings.LastIndex(word, "=")+1:], "-C")
-		if path, err := filepath.Abs(strings.TrimSuffix(strings.Trim(word, `"';`), "Cargo.toml")); err == nil && filepath.Dir(path) != path {
-			places = append(places, path)
+	// The words of a script count too, as in sh -c "cmake --build DIR".
+	words := append(strings.Fields(strings.Join(command, " ")), command...)
+	places, target := placesIn(words), namedTarget(env, words)
+	targets := []string{target}
+	if target == "" {
+		targets = usualTargets(places)
+	}
+	concerns := func(b book) bool {
+		first := b.entries[0]
+		if first.Cargo && (target != "" || slices.ContainsFunc(targets, first.liesIn)) {
+			return slices.ContainsFunc(targets, first.liesIn)
 		}
+		return slices.ContainsFunc(places, first.liesIn) || within(places[0], first.Folder) ||
+			slices.ContainsFunc(b.entries, func(e entry) bool { return e.Origin == places[0] })
 	}
 	var folders []string
 	for _, b := range books(s, func(other string) bool { return other != viewName }) {
-		if !slices.ContainsFunc(places, b.concerns) {
+		if !concerns(b) {
 			continue
 		}
 		for _, e := range b.entries {
@@ -113,18 +123,29 @@ func Expire(s store.Store, viewName string, env environ.Env, command []string) [
 		_ = os.Remove(b.path)
 		folders = append(folders, b.entries[0].Folder)
 	}
+	for _, target := range targets {
+		folders = append(folders, expirePlainBuilds(target)...)
+	}
 	slices.Sort(folders)
 	return slices.Compact(folders)
 }
 
-func (b book) concerns(place string) bool {
-	first := b.entries[0]
-	top := first.Folder
-	if at := strings.LastIndex(filepath.ToSlash(top), "/target/"); first.Cargo && at > 0 {
-		top = top[:at] // cargo builds there from any folder of the workspace
+// placesIn returns the working folder, and then each folder that words name.
+func placesIn(words []string) []string {
+	cwd, _ := os.Getwd()
+	places := []string{cwd}
+	for _, word := range words {
+		word = strings.Trim(strings.TrimPrefix(word[strings.LastIndex(word, "=")+1:], "-C"), `"';`)
+		path, _ := filepath.Abs(strings.TrimSuffix(word, "Cargo.toml"))
+		// A folder above the working one, such as CMake's "..", holds sources and other builds.
+		if info, err := os.Stat(path); err == nil && info.IsDir() && !within(cwd, path) && !slices.Contains(places, path) {
+			places = append(places, path)
+		}
 	}
-	return within(top, place) || within(place, top) || slices.ContainsFunc(b.entries, func(e entry) bool { return e.Origin == place })
+	return places
 }
+
+func (e entry) liesIn(dir string) bool { return within(e.Folder, dir) }
 
 func (e entry) expire() {
 	if !e.Cargo {

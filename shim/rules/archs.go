@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
+	"strings"
 
 	"nvshim/patches"
 	"nvshim/shim/args"
@@ -58,6 +59,10 @@ func (p *planner) fitArchitectures() error {
 
 func (p *planner) gpus() []toolchains.Arch { return p.build.Target.GPUs }
 
+func (p *planner) hasDeviceInput() bool {
+	return len(p.Line.CUDASources()) > 0 || slices.ContainsFunc(p.Line.Values(args.Input), func(input string) bool { return strings.HasSuffix(input, ".ptx") })
+}
+
 func listArchs(archs []toolchains.Arch) string {
 	return toolchains.JoinArchs(archs, toolchains.Arch.String, ", ")
 }
@@ -71,7 +76,7 @@ func (p *planner) startingImages(asked request) []Image {
 	case len(p.gpus()) == 0 && asked.vague:
 		p.note("arch-missing", "building for all major architectures, since the build named none and no GPU is known")
 		return append(asked.images, allImages(p.build.Toolkit, true)...)
-	case len(p.gpus()) == 0:
+	case len(p.gpus()) == 0, len(asked.images) == 0 && !asked.vague && !p.Phase.Links() && !p.hasDeviceInput():
 		return asked.images
 	case open:
 		// An old card beside a new one must not stop the build.

@@ -42,7 +42,9 @@ func (p *planner) applyFixes() {
 			added = append(added, p.Dialect.Option("-D", macro))
 		}
 		for _, macro := range fix.Retry.Undefine {
-			added = append(added, p.Dialect.Option("-U", macro))
+			if slices.ContainsFunc(p.Line, func(arg args.Arg) bool { return strings.Contains(arg.Value, macro) }) {
+				added = append(added, p.Dialect.Option("-U", macro))
+			}
 		}
 		added = append(added, args.Split(p.Dialect, fix.Retry.Flags...)...)
 		if p.add(added...) {

@@ -157,16 +157,34 @@ func (r *Resolution) nameArchitectures(env environ.Env, values map[string]string
 		if general := r.generalArchs(); len(general) > 0 {
 			set("TORCH_CUDA_ARCH_LIST", toolchains.JoinArchs(general, toolchains.Arch.Dotted, ";")+"+PTX")
 			set("CUDA_COMPUTE_CAP", general[0].Digits())
+			set("CUMM_CUDA_ARCH_LIST", forCumm(general))
 		}
 		return
 	}
 	digits, dotted := toolchains.JoinArchs(gpus, toolchains.Arch.Digits, ";"), toolchains.JoinArchs(gpus, toolchains.Arch.Dotted, ";")
 	set("CUDA_COMPUTE_CAP", gpus[0].Digits())
 	set("TORCH_CUDA_ARCH_LIST", dotted+"+PTX")
-	set("CUMM_CUDA_ARCH_LIST", dotted)
+	set("CUMM_CUDA_ARCH_LIST", forCumm(gpus))
 	for _, name := range []string{"CUDAARCHS", "NVTE_CUDA_ARCHS", "TCNN_CUDA_ARCHITECTURES"} {
 		set(name, digits)
 	}
+}
+
+// forCumm keeps to the architectures that every cumm release knows, since it
+// rejects any other. The stand-in adds machine code where that is needed.
+func forCumm(archs []toolchains.Arch) string {
+	var names []string
+	for _, arch := range archs {
+		switch {
+		case arch.Number == 88:
+			names = append(names, "8.6")
+		case arch.Number > 90:
+			names = append(slices.DeleteFunc(names, func(name string) bool { return name == "9.0" }), "9.0+PTX")
+		default:
+			names = append(names, arch.Dotted())
+		}
+	}
+	return strings.Join(slices.Compact(names), ";")
 }
 
 // generalArchs returns one architecture of each generation from Volta on, as far as torch knows them.
@@ -181,6 +199,10 @@ func (r *Resolution) generalArchs() []toolchains.Arch {
 func (r *Resolution) nameLibraries(env environ.Env, values map[string]string) {
 	if probe.Exists(r.View.Include(), "cudnn.h") && env.Get("CUDNN_PATH") == "" {
 		values["CUDNN_PATH"] = string(r.View)
+	}
+	// setuptools would keep an extension that was built under another plan.
+	if r.Survey.Python.Executable != "" && env.Get("DIST_EXTRA_CONFIG") == "" {
+		values["DIST_EXTRA_CONFIG"] = r.View.SetuptoolsConfig()
 	}
 	for variable := range r.packages {
 		if env.Get(variable) == "" {

@@ -80,6 +80,9 @@ func (d Dir) Package(variable string) string { return d.Path("packages", variabl
 // Record is the file that tells the stand-ins what the view was made for.
 func (d Dir) Record() string { return d.Path("nvshim.json") }
 
+// SetuptoolsConfig makes setuptools compile an extension whatever its date.
+func (d Dir) SetuptoolsConfig() string { return d.Path("setuptools.cfg") }
+
 // NameFile holds the view's name, for a cache to hash.
 func (d Dir) NameFile() string { return d.Path("name") }
 

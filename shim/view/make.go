@@ -135,6 +135,7 @@ func (b *builder) fill(dir Dir) ([]toolchains.Change, error) {
 		writeFile(filepath.Join(compilerDir, "nvcc.profile"), b.profile()),
 		writeFile(filepath.Join(dir.Bin(), "nvcc.profile"), b.profile()),
 		writeFile(filepath.Join(compilerDir, probe.ViewOrigin), b.Toolkit.NVCC),
+		writeFile(dir.SetuptoolsConfig(), "[build_ext]\nforce = 1\n"),
 		b.writeForcedIncludes(dir),
 		b.writeNVTXStub(dir),
 		b.placeStandIns(dir),
