@@ -31,6 +31,7 @@ func kinds() patches.Catalogue {
 		{ID: "handle", Symptoms: []string{`error: identifier "cudaHandle" is undefined`}},
 		{ID: "stub", Retries: []patches.Retry{{Symptoms: []string{`(?i)TEMPLATE STUB`}}}},
 		{ID: "status", Symptoms: []string{`CUDA_ERROR_INVALID_SOURCE`}},
+		{ID: "call", Symptoms: []string{`create\([^,]*\)`}},
 		{ID: "wordless", Symptoms: []string{`^E\d{4}\b`}},
 	}
 }
@@ -56,15 +57,17 @@ func TestRootCauseComesFirst(t *testing.T) {
 		"a.cu(3): error: expected a \";\"\n": "",
 		headerError:                          "header:1",
 		headerError + "\n" + queryError:      "query:2",
-		"CUDA_ERROR_INVALID_SOURCE\n" + sampleLog:                     "status:1 query:4",
-		"a.cu(1): warning #20-D: a template stub\n" + queryError:      "query:2 stub:1",
-		`a.cu(9): error: identifier "cudaHandle" is undefined`:        "handle:1 any-name:1",
-		`a.cu(9): error : identifier "cudaHandle" is undefined`:       "handle:1 any-name:1",
-		"a.c:2: error: typo\n    2 | case CUDA_ERROR_INVALID_SOURCE:": "",
-		"ok\nnot E1234\n\nE1234 here\n":                               "wordless:4",
-		"10%\r50%\r100%\n" + queryError:                               "query:2",
-		"10%\r" + queryError + "\n":                                   "query:1",
-		"error:\n'cudaQuery' was not declared in this scope":          "",
+		"CUDA_ERROR_INVALID_SOURCE\n" + sampleLog:                                                             "status:1 query:4",
+		"a.cu(1): warning #20-D: a template stub\n" + queryError:                                              "query:2 stub:1",
+		`a.cu(9): error: identifier "cudaHandle" is undefined`:                                                "handle:1 any-name:1",
+		`a.cu(9): error : identifier "cudaHandle" is undefined`:                                               "handle:1 any-name:1",
+		"a.c:2: error: typo\n    2 | case CUDA_ERROR_INVALID_SOURCE:":                                         "",
+		"a.cu(2): error: a mistake, on a line as long as its source\n  f(CUDA_ERROR_INVALID_SOURCE)\n    ^\n": "",
+		"a.cu(2): error: too few arguments\n  create(&context)\n    ^\n":                                      "call:2",
+		"ok\nnot E1234\n\nE1234 here\n":                                                                       "wordless:4",
+		"10%\r50%\r100%\n" + queryError:                                                                       "query:2",
+		"10%\r" + queryError + "\n":                                                                           "query:1",
+		"error:\n'cudaQuery' was not declared in this scope":                                                  "",
 	} {
 		if got := places(log); got != want {
 			t.Errorf("%q: got %q, want %q", log, got, want)

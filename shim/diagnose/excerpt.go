@@ -42,13 +42,27 @@ func (e excerpt) text(line span) string { return clean(e.window[line.start:line.
 func (e excerpt) matchAlone(pattern *regexp.Regexp) (match, bool) {
 	found, ok := matchLine(pattern, e.text(e.line))
 	found.start = e.line.start
-	return found, ok
+	return found, ok && (found.call || !e.quotesSource())
+}
+
+// quotesSource recognises gcc's margin before the line, and nvcc's caret below it.
+func (e excerpt) quotesSource() bool {
+	below, more := e.below(e.line)
+	return shape().quotedSource.MatchString(e.message(e.line)) || more && e.message(below) == "^"
+}
+
+func (e excerpt) message(line span) string { return strings.TrimSpace(withoutPrefixes(e.text(line))) }
+
+// below returns the next line that is not empty.
+func (e excerpt) below(line span) (span, bool) {
+	start := e.bounds.end - len(bytes.TrimLeft(e.window[line.end:e.bounds.end], "\r\n"))
+	return e.lineAt(start), start < e.bounds.end
 }
 
 // matchUnwrapped tries the line together with its neighbours, as one that was wrapped.
 func (e excerpt) matchUnwrapped(pattern *regexp.Regexp) (match, bool) {
 	lines, own := e.paragraph()
-	if len(lines) == 1 {
+	if len(lines) == 1 || e.quotesSource() {
 		return match{}, false
 	}
 	texts := make([]string, len(lines))
@@ -83,9 +97,8 @@ func (e excerpt) paragraph() (lines []span, own int) {
 	}
 	for range maxWraps {
 		last := lines[len(lines)-1]
-		start := e.bounds.end - len(bytes.TrimLeft(e.window[last.end:e.bounds.end], "\r\n"))
-		below := e.lineAt(start)
-		if start == e.bounds.end || !e.wrapped(last, below) {
+		below, more := e.below(last)
+		if !more || !e.wrapped(last, below) {
 			break
 		}
 		lines = append(lines, below)

@@ -174,7 +174,7 @@ func (s *scanner) matchAlone(symptom *symptom, around excerpt) (match, bool) {
 	if len(s.misses) == maxMisses {
 		clear(s.misses)
 	}
-	s.misses[key] = !ok
+	s.misses[key] = found.text == "" // a line that is only quoted may come again as an error
 	return found, ok
 }
 
