@@ -3,6 +3,7 @@
 
 import argparse
 import json
+import os
 import subprocess
 import sys
 from collections.abc import Iterator
@@ -32,7 +33,9 @@ def check_kernel_lists(folder: Path) -> Iterator[Finding]:
 
 
 def check_detection(driver: Driver, nvshim: str) -> Finding:
-    listing = subprocess.run([nvshim, "toolchains", "list", "--json"], stdout=subprocess.PIPE, check=True)
+    detecting = {name: value for name, value in os.environ.items() if name not in ("NVSHIM_GPUS", "NVSHIM_DRIVER")}
+    command = [nvshim, "toolchains", "list", "--json"]
+    listing = subprocess.run(command, env=detecting, stdout=subprocess.PIPE, check=True)
     machine = json.loads(listing.stdout)
     # The driver puts the fastest GPU first, and nvidia-smi follows the bus.
     seen = sorted((gpu["name"], gpu["architecture"]) for gpu in machine["gpus"] or []), machine.get("driver")
