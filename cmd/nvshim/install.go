@@ -1,6 +1,8 @@
 package main
 
 import (
+	"cmp"
+	"errors"
 	"fmt"
 	"math"
 	"os"
@@ -99,26 +101,43 @@ func installMissing(c *cli.Context, command []string) error {
 	if err != nil {
 		return err
 	}
+	var notOffered []install.Toolchain
+	var obstacle error
 	// An installed toolkit states its own limits, so look again after each install.
-	done := map[install.Kind]bool{}
-	for {
+	for done := map[install.Kind]bool{}; ; {
 		found, err := setup.NewSurvey(installer.Store, setup.NewRequest(installer.Env, command))
 		if err != nil {
 			return err
 		}
-		missing, err := installer.Missing(buildOf(found, installer.Env.Get(setup.CUDAOption)))
-		if _, noChoice := found.Choose(); err != nil && noChoice == nil {
-			shim.Say("warning: going on with what is here: %v", err)
-			return nil
+		build := buildOf(found, installer.Env.Get(setup.CUDAOption))
+		build.NotOffered = notOffered
+		missing, err := installer.Missing(build)
+		if len(missing) == 0 || done[missing[0].Kind] {
+			return settle(found, cmp.Or(err, obstacle))
 		}
-		if err != nil || len(missing) == 0 || done[missing[0].Kind] {
-			return err
+		_, obstacle = installOne(installer, missing[0])
+		if lacking, ok := errors.AsType[install.NotOfferedError](obstacle); ok {
+			shim.Say("%s", lacking.Cause)
+			notOffered = append(notOffered, missing[0])
+			continue
 		}
-		if _, err := installOne(installer, missing[0]); err != nil {
-			return err
+		if obstacle != nil {
+			return obstacle
 		}
 		done[missing[0].Kind] = true
 	}
+}
+
+// settle lets a build go on without its cure, if it has a toolkit and a compiler to go on with.
+func settle(found *setup.Survey, obstacle error) error {
+	if obstacle == nil {
+		return nil
+	}
+	if _, err := found.Choose(); err != nil {
+		return obstacle
+	}
+	shim.Say("warning: going on with what is here: %v", obstacle)
+	return nil
 }
 
 func buildOf(found *setup.Survey, cuda string) install.Build {

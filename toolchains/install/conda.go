@@ -2,6 +2,7 @@ package install
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"path/filepath"
 	"regexp"
@@ -11,6 +12,7 @@ import (
 
 	"github.com/pelletier/go-toml/v2"
 
+	"nvshim/toolchains"
 	"nvshim/toolchains/environ"
 	"nvshim/toolchains/store"
 )
@@ -35,6 +37,11 @@ func findConda(env environ.Env) (conda, bool) {
 	}
 	return conda{}, false
 }
+
+// NotOfferedError says that the channel lacks a toolchain, so that another may still be had.
+type NotOfferedError struct{ *toolchains.Problem }
+
+func (e NotOfferedError) Unwrap() error { return e.Problem }
 
 // platform is conda's name for this system.
 func platform() string {
@@ -69,6 +76,7 @@ func (j *job) packagesOf() (wanted packages, optional []string) {
 func (c conda) fetch(j *job) (string, error) {
 	env := c.confined(j)
 	wanted, optional := j.packagesOf()
+	j.Say("looking up its packages on %s", channel)
 	for {
 		steps, err := c.steps(j, wanted)
 		if err != nil {
@@ -79,19 +87,30 @@ func (c conda) fetch(j *job) (string, error) {
 			return steps.prefix, j.download(c, env, steps.install...)
 		}
 		// A mirror or a platform may lack a library, which most builds can do without.
-		words := regexp.MustCompile(`[\w-]+`).FindAllString(printed, -1)
+		words := blamed(printed)
 		lacking := slices.DeleteFunc(slices.Clone(optional), func(name string) bool {
 			return !slices.Contains(words, name) || slices.Contains(j.leftOut, name)
 		})
 		if len(lacking) == 0 {
 			fmt.Fprint(j.Progress, printed)
-			return "", j.failure(c, fmt.Errorf("it finds no set of packages on %s", channel))
+			if slices.ContainsFunc(words, func(word string) bool { _, asked := wanted[word]; return asked }) {
+				return "", NotOfferedError{&toolchains.Problem{
+					Cause: fmt.Sprintf("%s finds no %s for this machine on %s, or on your mirror of it", c, j.toolchain, channel),
+					Cure:  nearestCure(j.toolchain),
+				}}
+			}
+			return "", j.failure(c, errors.Unwrap(err))
 		}
 		for _, name := range lacking {
 			delete(wanted, name)
 		}
 		j.leftOut = append(j.leftOut, lacking...)
 	}
+}
+
+// blamed returns the words of a solver's complaint, less mamba 1's echo of all that it was asked for.
+func blamed(printed string) []string {
+	return regexp.MustCompile(`Looking for:.*|[\w-]+`).FindAllString(printed, -1)
 }
 
 // steps is how a tool makes a prefix.
@@ -114,8 +133,8 @@ func (c conda) steps(j *job, wanted packages) (steps, error) {
 	if c.name == "conda" {
 		create = append(create, "--no-default-packages")
 	}
-	// Where --quiet is missing, the output lists every spec, and so blames them all.
-	return steps{slices.Concat(create, []string{"--dry-run", "--quiet"}, specs), slices.Concat(create, specs), prefix}, nil
+	// With --quiet, micromamba does not say what it lacks.
+	return steps{slices.Concat(create, []string{"--dry-run"}, specs), slices.Concat(create, specs), prefix}, nil
 }
 
 func (c conda) pixiSteps(j *job, wanted packages) (steps, error) {

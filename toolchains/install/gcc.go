@@ -100,9 +100,9 @@ func (j *job) tryDrivers(prefix string, flags []string) error {
 		return err
 	}
 	defer func() { _ = os.RemoveAll(j.scratch()) }()
-	real := func(name string) string { return filepath.Join(prefix, "bin", machineName()+"-conda-linux-gnu-"+name) }
+	driver := func(name string) string { return filepath.Join(prefix, "bin", machineName()+"-conda-linux-gnu-"+name) }
 	for _, name := range []string{"gcc", "g++"} {
-		script := "#!/bin/sh\nexec " + environ.Join(append([]string{real(name)}, flags...)) + ` "$@"` + "\n"
+		script := "#!/bin/sh\nexec " + environ.Join(append([]string{driver(name)}, flags...)) + ` "$@"` + "\n"
 		if err := os.WriteFile(filepath.Join(bin, name), []byte(script), 0o755); err != nil {
 			return err
 		}

@@ -173,10 +173,10 @@ func (in Installer) fill(t Toolchain, dir string, result *Result) (err error) {
 
 func (j *job) announce(tool source) {
 	if j.toolchain.Kind == GCC {
-		j.Say("installing %s with %s into %s\nthis downloads about 0.2 GB and takes up to 1 GB", j.toolchain, tool, j.dir)
+		j.Say("installing %s with %s into %s\nthis downloads about 0.2 GB and takes about 1 GB", j.toolchain, tool, j.dir)
 		return
 	}
-	j.Say("installing %s with %s into %s\nthis downloads 1 to 2 GB and takes up to 5 GB\nNVIDIA's licence applies to it: %s", j.toolchain, tool, j.dir, licence)
+	j.Say("installing %s with %s into %s\nthis downloads about 1 to 2 GB and takes 2 to 3 GB\nNVIDIA's licence applies to it: %s", j.toolchain, tool, j.dir, licence)
 }
 
 func (j *job) checkToolkit(root string) error {

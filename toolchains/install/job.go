@@ -67,6 +67,6 @@ func (j *job) download(tool source, env environ.Env, words ...string) error {
 func (j *job) failure(tool source, err error) error {
 	return &toolchains.Problem{
 		Cause: fmt.Sprintf("%s could not install %s: %v", tool, j.toolchain, err),
-		Cure:  "Its message is above. Check the network and the free space, unless it says that the release is not on offer.\n" + nearestCure(j.toolchain),
+		Cure:  "Its message is above. Check the network, the free space and that the release exists; then try again.",
 	}
 }

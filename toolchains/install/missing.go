@@ -15,6 +15,8 @@ type Build struct {
 	Hosts []toolchains.Host
 	// CUDA is the value of --cuda.
 	CUDA string
+	// NotOffered lists what the channel has turned out to lack.
+	NotOffered []Toolchain
 	// Choose makes the build's choice as if the machine also had these.
 	Choose func([]toolchains.Toolkit, []toolchains.Host) (toolchains.Choice, error)
 }
@@ -47,12 +49,15 @@ func (in Installer) Missing(b Build) ([]Toolchain, error) {
 	if pinned && err == nil && !slices.Contains(offers, asked) {
 		offers = append(offers, asked)
 	}
-	offers = slices.DeleteFunc(offers, func(t Toolchain) bool { _, there := in.installed(t); return there })
+	offers = slices.DeleteFunc(offers, func(t Toolchain) bool {
+		_, there := in.installed(t)
+		return there || slices.Contains(b.NotOffered, t)
+	})
 	ideal := b.best(offers)
 	switch {
 	case ideal.err != nil && pinned && isToolkitMissing(ideal.err):
 		return nil, err
-	case ideal.err != nil || len(ideal.installs) == 0:
+	case len(ideal.installs) == 0:
 		return nil, nil
 	case present.err != nil && !pinned && ideal.installs[0].Kind == CUDA:
 		if err := ideal.hopeless(b.Needs); err != nil {
