@@ -5,6 +5,7 @@ import (
 	"debug/elf"
 	"debug/pe"
 	"encoding/binary"
+	"errors"
 	"io"
 	"slices"
 )
@@ -77,6 +78,7 @@ func (r *reader) readPE(data *io.SectionReader) ([]Module, error) {
 // cuts to eight letters. Without those, code may still be embedded as data.
 func (r *reader) readSections(data *io.SectionReader, sections []hostSection) ([]Module, error) {
 	var modules []Module
+	unclaimed := data.Size()
 	for _, section := range sections {
 		body, err := part(data, section.offset, section.size)
 		if err != nil {
@@ -85,6 +87,9 @@ func (r *reader) readSections(data *io.SectionReader, sections []hostSection) ([
 		relocatable := section.name == "__nv_relfatbin" || section.name == "__nv_rel"
 		if !relocatable && section.name != ".nv_fatbin" && section.name != ".nv_fatb" {
 			continue
+		}
+		if unclaimed -= body.Size(); unclaimed < 0 {
+			return nil, errors.New("its sections overlap")
 		}
 		found, err := r.readFatbins(body)
 		if err != nil {

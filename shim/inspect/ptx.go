@@ -39,7 +39,7 @@ func (r *reader) readPTXFile(data *io.SectionReader) ([]Module, error) {
 // parsePTX reads up to the end of input or a zero byte. Text that is embedded in
 // a program may lack that byte, so it also ends at binary data or the next text.
 func parsePTX(input *bufio.Reader, embedded bool) (ptxText, error) {
-	tokens := lexer{input: input, textOnly: embedded}
+	tokens := lexer{input: input, embedded: embedded}
 	text := ptxText{image: Image{Format: PTX}}
 	err := text.readHeader(&tokens)
 	text.size = tokens.offset
@@ -63,10 +63,6 @@ func parsePTX(input *bufio.Reader, embedded bool) (ptxText, error) {
 			kernel, text.defines = string(tokens.next()), true
 		case ".func", ".global", ".const":
 			text.defines = true
-		case ".version":
-			if embedded {
-				return text, nil
-			}
 		}
 	}
 	if tokens.err == nil && !embedded && (depth != 0 || kernel != "") {
@@ -94,7 +90,7 @@ func (t *ptxText) readHeader(tokens *lexer) (err error) {
 // lexer splits PTX into words and single marks, less comments and strings.
 type lexer struct {
 	input    *bufio.Reader
-	textOnly bool
+	embedded bool
 	offset   int64
 	ended    bool
 	err      error
@@ -110,10 +106,22 @@ func (l *lexer) peek() byte {
 	if err != nil && !errors.Is(err, io.EOF) {
 		l.err = err
 	}
-	if l.ended = err != nil || next[0] == 0 || l.textOnly && next[0] < '\t'; l.ended {
+	var b byte
+	if err == nil {
+		b = next[0]
+	}
+	if l.ended = b == 0 || l.embedded && l.endsEmbeddedText(b); l.ended {
 		return 0
 	}
-	return next[0]
+	return b
+}
+
+func (l *lexer) endsEmbeddedText(next byte) bool {
+	if next != '\n' || l.offset == 0 {
+		return next < '\t'
+	}
+	ahead, _ := l.input.Peek(len(ptxMarker))
+	return string(ahead) == ptxMarker
 }
 
 func (l *lexer) take() byte {

@@ -53,7 +53,7 @@ func samples() []sample {
 		{"BSD archive", arOf(named{"#1/4", append([]byte("k.o\x00"), object...)}), "in(k.o): " + code},
 		{"wheel", zipOf(named{"p/", nil}, named{"p/a.py", []byte("x = 1")}, named{"p/data.zip", []byte(zipMagic + "junk")},
 			named{"../k.a", arOf(named{"k.o/", object})}), "in(../k.a)(k.o): " + code},
-		{"embedded code", hostELF(named{".rodata", slices.Concat(text, ptxOf("8.0", "sm_75", "k"), []byte("panic {\x01"),
+		{"embedded code", hostELF(named{".rodata", slices.Concat(text, []byte("src/*.cu"), ptxOf("8.0", "sm_75", "k"), []byte("panic {\x01"),
 			cubinOf("12.4", "sm_89", 0, "k"), fatbinOf(machineCode("12.4", "sm_70", "k")))}),
 			"in: sm_70 sm_89 compute_75 compute_100f"},
 		{"scraps that resemble code", hostELF(named{".rodata", slices.Concat([]byte(fatbinMagic+elfMagic+"\n.version %d"),
@@ -120,6 +120,9 @@ func TestRefusals(t *testing.T) {
 	for range MaxDepth + 1 {
 		nested = zipOf(named{"a.whl", nested})
 	}
+	// The last section's header is copied over the one before it.
+	overlapping := hostELF(named{".data", nil}, named{".nv_fatbin", make([]byte, 9999)})
+	copy(overlapping[len(overlapping)-128:], overlapping[len(overlapping)-64:])
 	var claim bytes.Buffer
 	writer := zip.NewWriter(&claim)
 	must(writer.CreateRaw(&zip.FileHeader{Name: "k.so", UncompressedSize64: MaxUnpacked + 1}))
@@ -138,6 +141,7 @@ func TestRefusals(t *testing.T) {
 		{"PTX without a target", []byte(".version 8.0\n"), ".target"},
 		{"PTX cut in a kernel", []byte(".version 8.0\n.target sm_80\n.entry k() {"), "cut short"},
 		{"member of a wheel", zipOf(named{"k.so", objectOf(fatbin)[:99]}), "in(k.so) is damaged: it is cut short"},
+		{"sections", overlapping, "overlap"},
 		{"nesting", nested, "nested more than"},
 		{"claimed size", claim.Bytes(), "unpacks to more than 32 GiB"},
 		{"zip bomb", zipOf(named{"k.so", hostELF(named{".data", make([]byte, inMemory)})}), "times its size"},
