@@ -42,7 +42,7 @@ func (e excerpt) text(line span) string { return clean(e.window[line.start:line.
 func (e excerpt) matchAlone(pattern *regexp.Regexp) (match, bool) {
 	found, ok := matchLine(pattern, e.text(e.line))
 	found.start = e.line.start
-	return found, ok && (found.call || !e.quotesSource())
+	return found, ok && (found.code || !e.quotesSource())
 }
 
 // quotesSource recognises gcc's margin before the line, and nvcc's caret below it.

@@ -18,9 +18,9 @@ type match struct {
 	piece   int // which of the lines that are escaped inside it
 	length  int // of the matching text
 	warning bool
-	// call is set when the matching text holds a call or a declaration. Only such
+	// code is set when the matching text holds a call or a template. Only such
 	// a match counts in the source that a compiler quotes, which may name any error.
-	call bool
+	code bool
 }
 
 // shapes recognises what tools put around a message.
@@ -91,13 +91,13 @@ func matchMessage(pattern *regexp.Regexp, line string) (match, bool) {
 	for _, text := range slices.Compact([]string{message, line}) {
 		if place := pattern.FindStringIndex(text); place != nil {
 			head := text[:place[1]]
-			call := strings.Contains(head[place[0]:], "(")
+			code := strings.ContainsAny(head[place[0]:], "(<")
 			return match{
-				call:    call,
+				code:    code,
 				text:    evidence(text, place[0]),
 				length:  place[1] - place[0],
 				warning: shape().warning.MatchString(head) && !shape().failure.MatchString(head),
-			}, call || !shape().quotedSource.MatchString(message)
+			}, code || !shape().quotedSource.MatchString(message)
 		}
 	}
 	return match{}, false
