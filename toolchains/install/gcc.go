@@ -99,7 +99,7 @@ func (j *job) tryDrivers(prefix string, flags []string) error {
 	if err := errors.Join(os.MkdirAll(bin, 0o755), os.MkdirAll(j.scratch("tmp"), 0o755)); err != nil {
 		return err
 	}
-	defer func() { _ = os.RemoveAll(j.scratch()) }()
+	defer func() { _ = j.removeScratch() }()
 	driver := func(name string) string { return filepath.Join(prefix, "bin", machineName()+"-conda-linux-gnu-"+name) }
 	for _, name := range []string{"gcc", "g++"} {
 		script := "#!/bin/sh\nexec " + environ.Join(append([]string{driver(name)}, flags...)) + ` "$@"` + "\n"

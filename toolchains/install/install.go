@@ -8,9 +8,8 @@ import (
 	"os"
 	"os/signal"
 	"path/filepath"
+	"strings"
 	"syscall"
-
-	"github.com/rogpeppe/go-internal/robustio"
 
 	"nvshim/toolchains"
 	"nvshim/toolchains/environ"
@@ -109,6 +108,7 @@ func (in Installer) Install(t Toolchain) (Result, error) {
 	if err != nil {
 		return result, err
 	}
+	Sweep(in.Store)
 	unlock, free := store.TryLock(dir)
 	if !free {
 		in.Say("waiting for another install of %s", t)
@@ -125,6 +125,29 @@ func (in Installer) Install(t Toolchain) (Result, error) {
 	}
 	result.Bytes = sizeOf(dir)
 	return result, nil
+}
+
+// Sweep removes what killed installs have left.
+func Sweep(s store.Store) {
+	parent, err := probe.InstallsDir(s)
+	if err != nil {
+		return
+	}
+	entries, _ := os.ReadDir(parent)
+	for _, entry := range entries {
+		dir := filepath.Join(parent, strings.TrimSuffix(entry.Name(), store.PartialSuffix))
+		// Only a folder that an install has made has a lock.
+		unfinished := func() bool { return probe.Exists(dir+store.LockSuffix) && !probe.Exists(dir, probe.InstalledMarker) }
+		if !unfinished() {
+			continue
+		}
+		if unlock, idle := store.TryLock(dir); idle {
+			if unfinished() {
+				_ = store.RemoveDir(dir)
+			}
+			unlock()
+		}
+	}
 }
 
 func (in Installer) fill(t Toolchain, dir string, result *Result) (err error) {
@@ -156,7 +179,7 @@ func (in Installer) fill(t Toolchain, dir string, result *Result) (err error) {
 		return err
 	}
 	// What follows proves that the toolchain stands without the package cache.
-	if err := robustio.RemoveAll(j.scratch()); err != nil {
+	if err := j.removeScratch(); err != nil {
 		return err
 	}
 	if t.Kind == GCC {

@@ -3,11 +3,15 @@ package install
 import (
 	"context"
 	"fmt"
+	"os"
 	"os/exec"
 	"path/filepath"
 	"runtime"
+	"strconv"
 	"strings"
 	"time"
+
+	"github.com/rogpeppe/go-internal/robustio"
 
 	"nvshim/toolchains"
 	"nvshim/toolchains/environ"
@@ -23,9 +27,12 @@ type job struct {
 }
 
 // scratch returns a path for downloads and other files that the finished install does without.
+// Each process has its own, because a killed tool's helpers may still be unpacking into the last one.
 func (j *job) scratch(names ...string) string {
-	return filepath.Join(append([]string{j.dir, "scratch"}, names...)...)
+	return filepath.Join(append([]string{j.dir, "scratch", strconv.Itoa(os.Getpid())}, names...)...)
 }
+
+func (j *job) removeScratch() error { return robustio.RemoveAll(filepath.Dir(j.scratch())) }
 
 // toolEnv keeps a package tool's caches and temporary files in the job's folder.
 func (j *job) toolEnv() environ.Env {
