@@ -1,6 +1,10 @@
 package patches
 
-import "nvshim/toolchains"
+import (
+	"slices"
+
+	"nvshim/toolchains"
+)
 
 // Changes words the results that a user should hear of.
 func Changes(results []Result, facts Facts) []toolchains.Change {
@@ -21,5 +25,5 @@ func Changes(results []Result, facts Facts) []toolchains.Change {
 // IsNotable reports whether the kind's edits make a difference as soon as they
 // apply. Text that a retry switches on does nothing until then.
 func (k *Kind) IsNotable(facts Facts) bool {
-	return len(k.Retries) == 0 && (k.Notable == nil || k.Notable.Holds(facts))
+	return len(k.Retries) == 0 && (k.Notable == nil || slices.ContainsFunc(*k.Notable, func(c Condition) bool { return c.Holds(facts) }))
 }

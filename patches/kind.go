@@ -28,8 +28,8 @@ type Kind struct {
 
 	// When limits the file edits and the retries. Symptoms are recognised regardless.
 	When Condition `toml:"when" json:"-"`
-	// Notable limits when a summary mentions that the files were edited.
-	Notable *Condition `toml:"notable" json:"-"`
+	// Notable, if it is given, lists when a summary mentions that the files were edited.
+	Notable *[]Condition `toml:"notable" json:"-"`
 
 	// Files are below the toolkit's include folder, unless Project or Package is set.
 	Files   []File   `toml:"file" json:"-"`

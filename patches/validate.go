@@ -21,7 +21,9 @@ func (k *Kind) Validate() error {
 		validateSymptoms(k.Symptoms),
 	}
 	if k.Notable != nil {
-		faults = append(faults, k.Notable.validate())
+		for _, condition := range *k.Notable {
+			faults = append(faults, condition.validate())
+		}
 	}
 	if k.Project != nil {
 		faults = append(faults, validatePath(k.Project.Marker), require(k.Project.Contains != "", "[project] needs contains"))

@@ -71,7 +71,7 @@ func TestRealScripts(t *testing.T) {
 		Cmds: map[string]func(*testscript.TestScript, bool, []string){
 			"exits":      exits,
 			"capture":    capture,
-			"registries": registries,
+			"registries": func(ts *testscript.TestScript, _ bool, _ []string) { setAll(ts, registryVariables()) },
 			"use": func(ts *testscript.TestScript, _ bool, arguments []string) {
 				env, err := labVariables(nvshim, arguments[0], arguments[1])
 				ts.Check(err)
@@ -93,23 +93,23 @@ func setAll(ts *testscript.TestScript, env environ.Env) {
 	}
 }
 
-// registries also sets $CARGO, $MICROMAMBA and $GO to those programs.
-func registries(ts *testscript.TestScript, _ bool, _ []string) {
-	home, err := os.UserHomeDir()
-	ts.Check(err)
-	setAll(ts, environ.Env{
+// registryVariables also sets $CARGO, $MICROMAMBA and $GO to those programs.
+func registryVariables() environ.Env {
+	home, _ := os.UserHomeDir()
+	env := environ.Env{
 		"CARGO_HOME=" + home + "/.cargo", "RUSTUP_HOME=" + home + "/.rustup", "XDG_CONFIG_HOME=" + home + "/.config",
 		"PIP_CACHE_DIR=" + home + "/.cache/pip",
-	})
+	}
 	for _, entry := range os.Environ() {
-		for _, prefix := range []string{"PIP_", "UV_", "CARGO_", "RUSTUP_", "CONDA_SSL", "MAMBA_", "SSL_", "REQUESTS_", "CURL_", "GOFLAGS", "GOPROXY", "HTTP", "NO_PROXY"} {
+		for prefix := range strings.FieldsSeq("PIP_ UV_ CARGO_ RUSTUP_ CONDA_SSL MAMBA_ SSL_ REQUESTS_ CURL_ GOFLAGS GOPROXY HTTP NO_PROXY") {
 			if strings.HasPrefix(strings.ToUpper(entry), prefix) {
-				setAll(ts, environ.Env{entry})
+				env = append(env, entry)
 			}
 		}
 	}
 	for _, program := range []string{"cargo", "micromamba", "go"} {
 		path, _ := exec.LookPath(program)
-		ts.Setenv(strings.ToUpper(program), path)
+		env = env.With(strings.ToUpper(program), path)
 	}
+	return env
 }

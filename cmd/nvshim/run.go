@@ -46,10 +46,7 @@ func run(c *cli.Context) error {
 		return err
 	}
 	defer b.release()
-	notes, finish, err := journal.Start(b.store)
-	if err != nil {
-		return err
-	}
+	notes, finish := journal.Start(b.store)
 	defer finish()
 	cwd, _ := os.Getwd()
 	env := b.MarkChecked(b.Apply(b.env)).With(journal.Variable, string(notes)).With(ledger.OriginVariable, cwd)

@@ -69,7 +69,7 @@ func lacksValue(option nvccOption, following string) bool {
 	case "-O":
 		return !isNumber(following)
 	case "-Werror", "-arch":
-		return strings.HasPrefix(following, "-") || strings.HasSuffix(following, ".cu")
+		return strings.HasPrefix(following, "-") || strings.Contains(following, ".") && !isNumber(following[:1])
 	}
 	return false
 }

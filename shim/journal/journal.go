@@ -38,21 +38,20 @@ type Lesson struct {
 	NVCC  bool
 }
 
-// Start makes a journal, which finish removes.
-func Start(s store.Store) (journal Journal, finish func(), err error) {
-	if err := os.MkdirAll(s.Path(ParentName), 0o700); err != nil {
-		return "", nil, err
-	}
+// Start makes a journal, which finish removes. A full cache disk does not stop a
+// build: the journal is then the empty one.
+func Start(s store.Store) (journal Journal, finish func()) {
+	_ = os.MkdirAll(s.Path(ParentName), 0o700)
 	dir, err := os.MkdirTemp(s.Path(ParentName), "")
 	if err != nil {
-		return "", nil, err
+		return "", func() {}
 	}
-	unlock, err := store.Share(store.InUse(dir))
+	unlock, _ := store.Share(store.InUse(dir))
 	return Journal(dir), func() {
 		unlock()
 		_ = os.RemoveAll(dir)
 		_ = os.Remove(store.InUse(dir) + store.LockSuffix)
-	}, err
+	}
 }
 
 // Current returns the journal of the run that env belongs to.

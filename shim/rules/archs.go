@@ -29,7 +29,7 @@ type Lowering struct {
 }
 
 // fitArchitectures makes the line ask for device code that the toolkit can
-// make and the target GPUs can run. docs/architectures.md gives the rules.
+// make and the target GPUs can run. docs/choices.md gives the rules.
 func (p *planner) fitArchitectures() error {
 	asked, readable := readRequest(p.Line, p.build.Toolkit)
 	if !readable || asked.vague && !p.allows("arch-missing") {

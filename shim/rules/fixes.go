@@ -80,7 +80,7 @@ func (p *planner) applyFixes() {
 // raised returns a -std value such as gnu++14 at the wanted standard, if it is older.
 func raised(value string, wanted int) (string, bool) {
 	dialect, year, isCXX := strings.Cut(value, "++")
-	number, err := strconv.Atoi(strings.NewReplacer("98", "03", "0x", "11", "1y", "14", "1z", "17", "2a", "20").Replace(year))
+	number, err := strconv.Atoi(yearOf(year))
 	return dialect + "++" + strconv.Itoa(wanted), isCXX && err == nil && number < wanted
 }
 

@@ -23,6 +23,9 @@ func TestFlagsAndPaths(t *testing.T) {
 		{"a separate value", "-z now -iquote q", "-Xcompiler -z,now -Xcompiler -iquote,q"},
 		{"link order", "x.a -Wl,--whole-archive y.a -lz -Wl,--no-whole-archive -lm", "x.a -Xlinker --whole-archive -Xlinker y.a -Xlinker -lz -Xlinker --no-whole-archive -lm"},
 		{"gnu++", "-std=gnu++17", "-std=c++17 -Xcompiler -std=gnu++17"},
+		{"draft standards, and C's", "-std=c++1z -std=gnu11", "-std=c++17"},
+		{"gcc's -Werror", "-Werror=format-security -Werror=reorder -Werror b.cpp", "-Xcompiler -Werror=format-security -Werror=reorder -Xcompiler -Werror b.cpp"},
+		{"other spellings", "-isystema -MFb -x cuda libz.so.1", "-isystem a -MF b -x cu -Xlinker libz.so.1"},
 		{"MSVC's flags", "/EHsc /DX=1 /std:c++17 -Xcompiler /bigobj,-O2 /EHfile /Data.cu", "-DX=1 -std=c++17 -Xcompiler -O2 /EHfile /Data.cu"},
 
 		{"a compiler that fits", "-ccbin g++-11", "-ccbin g++-11"},
@@ -31,6 +34,7 @@ func TestFlagsAndPaths(t *testing.T) {
 
 		{"the toolkit's own headers", "-Ia,/cuda/include -isystem=/cuda/include/", "-Ia -IVIEW/include -isystem VIEW/include"},
 		{"through -Xcompiler", "-Xcompiler -O1,-I/cuda/include", "-Xcompiler -O1 -IVIEW/include"},
+		{"among other words", "-Xcompiler=-O1\t-I/cuda/include", "-IVIEW/include -Xcompiler -O1"},
 		{"another major release", "-I/cuda-11/include", "-IVIEW/include"},
 		{"a library that only the other toolkit has", "-I/cuda-12/include", "-IVIEW/include -I/cuda-12/include"},
 		{"a shared folder", "-I/conda/include -isystem /cuda/include", "-IVIEW/include -I/conda/include"},

@@ -46,16 +46,12 @@ func (p *planner) forwardHostFlags() {
 		p.keepLinkOrder()
 	}
 	p.Line = p.Line.Rewrite(func(arg args.Arg) (args.Line, bool) {
-		if standard, isGNU := strings.CutPrefix(arg.Value, "gnu++"); arg.Is("-std") && isGNU {
-			p.note("host-flags", "passed %s as nvcc spells it", arg)
-			return args.Line{args.NVCC.Option("-std", "c++"+standard), args.ForHost("-std=" + arg.Value)}, true
+		if respelled, changed := p.respell(arg); changed {
+			p.note("host-flags", "passed %s as nvcc takes it", arg)
+			return respelled, true
 		}
 		if !arg.Is(args.Unknown) {
 			return nil, false
-		}
-		if dir, joined := strings.CutPrefix(arg.Value, "-isystem"); joined && dir != "" {
-			p.note("host-flags", "passed -isystem's folder as nvcc spells it")
-			return args.Line{args.NVCC.Option("-isystem", dir)}, true
 		}
 		// nvcc forwards unknown options through a shell, which would expand $ORIGIN.
 		mangled := strings.Contains(arg.Value, "$") && !strings.ContainsAny(arg.Value, `\'`)

@@ -44,11 +44,21 @@ func (p *planner) redirectIncludes() {
 		return line, changed
 	})
 	p.rewriteItems([]string{"-Xcompiler"}, func(_, item string) (args.Line, bool) {
-		dir, isInclude := strings.CutPrefix(item, "-I")
-		if !isInclude {
-			return nil, false
+		// The shell that nvcc calls splits an item at its spaces.
+		words := []string{item}
+		if !strings.ContainsAny(item, "\"'\\$`") {
+			words = strings.Fields(item)
 		}
-		return redirect("-I", dir)
+		for i, word := range words {
+			if dir, isInclude := strings.CutPrefix(word, "-I"); isInclude {
+				if line, changed := redirect("-I", dir); changed && len(words) > 1 {
+					return line.With(args.ForHost(slices.Delete(words, i, i+1)...)), true
+				} else if changed {
+					return line, true
+				}
+			}
+		}
+		return nil, false
 	})
 	if shadowed {
 		// gcc ignores -I for a folder that is also named with -isystem.
@@ -128,6 +138,7 @@ func (p *planner) supplyHeaders() {
 
 // NamesCUDA reports whether a host compiler's line names CUDA's headers or libraries.
 func NamesCUDA(dialect args.Dialect, world World, line args.Line) bool {
+	links := dialect.Phase(line) == args.Link
 	isLibrary := func(name string) bool { return toolchains.IsCUDALib(name) || toolchains.IsDriverLib(name) }
 	return slices.ContainsFunc(line, func(arg args.Arg) bool {
 		switch {
@@ -135,7 +146,7 @@ func NamesCUDA(dialect args.Dialect, world World, line args.Line) bool {
 			_, inView := view.Containing(arg.Value)
 			return inView || world.Exists(arg.Value, runtimeHeader) && !isShared(world, arg.Value)
 		case arg.Is("-l"):
-			return dialect.Phase(line) == args.Link && isLibrary(linkedName(arg.Value))
+			return links && isLibrary(linkedName(arg.Value))
 		case arg.Is(args.Input):
 			return isLibraryFile(arg.Value) && isLibrary(toolchains.LinkName(filepath.Base(arg.Value)))
 		}

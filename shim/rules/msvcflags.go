@@ -53,7 +53,7 @@ func (p *planner) dropMSVCFlags() {
 		} else {
 			p.note("single-input-file", "passed MSVC's %s as %s", word, flags[0])
 		}
-		return args.Split(args.NVCC, flags...), true
+		return args.Split(p.Dialect, flags...), true
 	}
 	p.rewriteItems([]string{args.Input, "-Xcompiler"}, func(name, item string) (args.Line, bool) {
 		if name == args.Input || !strings.HasPrefix(item, "/") {

@@ -71,13 +71,14 @@ func (p Plan) Outputs() []string {
 
 type planner struct {
 	Plan
-	build   *Build
-	world   World
-	repairs Repairs
+	build    *Build
+	world    World
+	repairs  Repairs
+	recorded map[toolchains.Change]bool
 }
 
 func newPlanner(dialect args.Dialect, build *Build, world World, line args.Line, repairs Repairs) *planner {
-	return &planner{Plan{Dialect: dialect, Line: line, Phase: dialect.Phase(line), Host: build.Host}, build, world, repairs}
+	return &planner{Plan{Dialect: dialect, Line: line, Phase: dialect.Phase(line), Host: build.Host}, build, world, repairs, map[toolchains.Change]bool{}}
 }
 
 // ForNVCC plans a call of nvcc.
@@ -94,6 +95,7 @@ func ForNVCC(build *Build, world World, line args.Line, repairs Repairs) (Plan, 
 	if err := p.fitArchitectures(); err != nil {
 		return p.Plan, err
 	}
+	p.answerGPUProbe()
 	p.preventLinkErrors()
 	p.applyFixes()
 	return p.Plan, nil
@@ -102,8 +104,10 @@ func ForNVCC(build *Build, world World, line args.Line, repairs Repairs) (Plan, 
 // ForHost plans a call of the host compiler that involves CUDA.
 func ForHost(dialect args.Dialect, build *Build, world World, line args.Line, repairs Repairs) Plan {
 	p := newPlanner(dialect, build, world, line, repairs)
+	p.dropMSVCFlags()
 	p.redirectIncludes()
 	p.supplyHeaders()
+	p.answerGPUProbe()
 	p.redirectLibraries()
 	p.applyFixes()
 	return p.Plan
@@ -112,8 +116,8 @@ func ForHost(dialect args.Dialect, build *Build, world World, line args.Line, re
 func (p *planner) allows(id string) bool { return !slices.Contains(p.build.Skip, id) }
 
 func (p *planner) record(change toolchains.Change) {
-	if !slices.Contains(p.Changes, change) {
-		p.Changes = append(p.Changes, change)
+	if !p.recorded[change] {
+		p.recorded[change], p.Changes = true, append(p.Changes, change)
 	}
 }
 

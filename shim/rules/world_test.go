@@ -97,6 +97,6 @@ func rewritten(t *testing.T, description, words string, repairs Repairs) (string
 	t.Helper()
 	build := testBuild(t, description)
 	build.Skip = []string{"not-pic", "cuda13-template-stub"}
-	plan, err := ForNVCC(build, testWorld{}, args.Split(args.NVCC, strings.Fields("a.cu "+words)...), repairs)
+	plan, err := ForNVCC(build, testWorld{}, args.Split(args.NVCC, strings.Split(strings.TrimSpace("a.cu "+words), " ")...), repairs)
 	return strings.ReplaceAll(strings.TrimSpace(strings.Replace(strings.Join(plan.Line.Words(), " "), "a.cu", "", 1)), string(testView), "VIEW"), plan, err
 }

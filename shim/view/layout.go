@@ -74,6 +74,9 @@ func (d Dir) ForcedInclude(header string) string {
 	return d.Path("forced", strings.NewReplacer("/", "_", `\`, "_", ":", "_").Replace(header)+".h")
 }
 
+// GPUsHeader makes a program that asks for the GPUs find those in a macro.
+func (d Dir) GPUsHeader() string { return d.Path("forced", "gpus.cuh") }
+
 // Package is the patched copy of a Python package's headers.
 func (d Dir) Package(variable string) string { return d.Path("packages", variable) }
 

@@ -2,6 +2,7 @@ package view
 
 import (
 	"crypto/sha256"
+	_ "embed"
 	"encoding/hex"
 	"encoding/json"
 	"errors"
@@ -18,6 +19,9 @@ import (
 	"nvshim/toolchains/probe"
 	"nvshim/toolchains/store"
 )
+
+//go:embed gpus.cuh
+var gpusHeader string
 
 // Spec is everything that a view is made from.
 type Spec struct {
@@ -136,6 +140,7 @@ func (b *builder) fill(dir Dir) ([]toolchains.Change, error) {
 		writeFile(filepath.Join(dir.Bin(), "nvcc.profile"), b.profile()),
 		writeFile(filepath.Join(compilerDir, probe.ViewOrigin), b.Toolkit.NVCC),
 		writeFile(dir.SetuptoolsConfig(), "[build_ext]\nforce = 1\n"),
+		writeFile(dir.GPUsHeader(), gpusHeader),
 		b.writeForcedIncludes(dir),
 		b.writeNVTXStub(dir),
 		b.placeStandIns(dir),

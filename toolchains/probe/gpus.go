@@ -65,6 +65,7 @@ func (p *Prober) Devices(toolkits []toolchains.Toolkit) (Devices, error) {
 		return p.askSMI(smi)
 	})
 	if err != nil {
+		p.Seen.ExpireIn(10 * time.Minute)
 		return Devices{}, fmt.Errorf("%s failed: %w", smi, err)
 	}
 	devices := Devices{Driver: all.Driver}

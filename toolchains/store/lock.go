@@ -13,7 +13,7 @@ const LockSuffix = ".lock"
 
 func acquire(path string, take func(*flock.Flock) error) (unlock func(), err error) {
 	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
-		return nil, err
+		return func() {}, err
 	}
 	lock := flock.New(path + LockSuffix)
 	return func() { _ = lock.Unlock() }, take(lock)

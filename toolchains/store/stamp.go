@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"os"
 	"slices"
+	"time"
 )
 
 // Stamp is what stat said of a path. That a path is absent is recorded too.
@@ -11,6 +12,7 @@ type Stamp struct {
 	Path     string
 	Size     int64
 	Modified int64
+	Until    int64 `json:",omitempty"` // see ExpireIn
 }
 
 // Stamps vouches for a fact that was learned from some files.
@@ -22,7 +24,7 @@ func StampOf(path string) Stamp {
 	if err != nil {
 		return Stamp{Path: path, Size: -1}
 	}
-	return Stamp{path, info.Size(), changeTime(info)}
+	return Stamp{Path: path, Size: info.Size(), Modified: changeTime(info)}
 }
 
 // Watch adds the present state of paths. Call it before reading them.
@@ -34,9 +36,19 @@ func (s *Stamps) Watch(paths ...string) {
 	}
 }
 
+// ExpireIn limits how long the stamps stay fresh, for a fact that may mend itself.
+func (s *Stamps) ExpireIn(life time.Duration) {
+	*s = append(*s, Stamp{Until: time.Now().Add(life).Unix()})
+}
+
 // Fresh reports whether every path is as it was.
 func (s Stamps) Fresh() bool {
-	return !slices.ContainsFunc(s, func(old Stamp) bool { return StampOf(old.Path) != old })
+	return !slices.ContainsFunc(s, func(old Stamp) bool {
+		if old.Until != 0 {
+			return old.Until < time.Now().Unix()
+		}
+		return StampOf(old.Path) != old
+	})
 }
 
 const factsName = "facts"

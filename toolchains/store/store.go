@@ -26,7 +26,9 @@ func Open() (Store, error) {
 	cache, err := os.UserCacheDir()
 	if err == nil {
 		dir := filepath.Join(cache, "nvshim")
-		if err = makePrivate(dir, os.Stat); err == nil {
+		if info, statErr := os.Stat(cache); statErr == nil && othersCanSwap(info) {
+			err = fmt.Errorf("another user could replace what is in %s", cache)
+		} else if err = makePrivate(dir, os.Stat); err == nil {
 			return Store(dir), nil
 		}
 	}

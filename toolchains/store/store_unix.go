@@ -32,3 +32,9 @@ func changeTime(info os.FileInfo) int64 {
 	}
 	return info.ModTime().UnixNano()
 }
+
+// othersCanSwap reports whether another user could rename a folder's entries.
+func othersCanSwap(info os.FileInfo) bool {
+	stat, ok := info.Sys().(*syscall.Stat_t)
+	return ok && stat.Uid != 0 && int(stat.Uid) != os.Geteuid() || info.Mode()&0o002 != 0 && info.Mode()&os.ModeSticky == 0
+}

@@ -1,0 +1,63 @@
+package rules
+
+import (
+	"slices"
+	"strings"
+
+	"nvshim/shim/args"
+)
+
+// nvccWarnings are what nvcc's own -Werror takes.
+var nvccWarnings = []string{
+	"all-warnings", "cross-execution-space-call", "reorder", "deprecated-declarations",
+	"default-stream-launch", "missing-launch-bounds", "ext-lambda-captures-this",
+}
+
+// respell returns what nvcc takes for an argument that is written as gcc or
+// clang takes it, where nvcc has an option of the same name or none for the file.
+func (p *planner) respell(arg args.Arg) (args.Line, bool) {
+	switch {
+	case arg.Is("-std"):
+		return p.respellStandard(arg.Value)
+	case arg.Is("-Werror") && len(arg.Words) == 1 && !slices.ContainsFunc(args.NVCC.Items(arg), isNVCCWarning):
+		return args.Line{args.ForHost(arg.Words...)}, true
+	case arg.Is("-frandom-seed") && len(arg.Words) == 1 && !slices.Contains(p.build.Toolkit.GCCLikeOptions, arg.Name):
+		return args.Line{args.ForHost(arg.Words...)}, true
+	case arg.Is("-x") && arg.Value == "cuda":
+		return args.Line{args.NVCC.Option("-x", "cu")}, true
+	case arg.Is(args.Input) && strings.Contains(arg.Value, ".so.") && isNumeric(arg.Value[strings.LastIndex(arg.Value, ".")+1:]) && p.Phase == args.Link:
+		return args.Line{args.NVCC.Option("-Xlinker", arg.Value)}, true
+	case arg.Is(args.Unknown):
+		for _, name := range []string{"-isystem", "-MF", "-MT"} {
+			if value, joined := strings.CutPrefix(arg.Value, name); joined && value != "" {
+				return args.Line{args.NVCC.Option(name, value)}, true
+			}
+		}
+	}
+	return nil, false
+}
+
+func isNVCCWarning(name string) bool { return slices.Contains(nvccWarnings, name) }
+
+func isNumeric(text string) bool { return text != "" && strings.Trim(text, "0123456789") == "" }
+
+// yearOf turns the ends of c++98 and of c++1z and its kin into the years that nvcc knows.
+func yearOf(ending string) string {
+	return strings.NewReplacer("98", "03", "0x", "11", "1y", "14", "1z", "17", "2a", "20").Replace(ending)
+}
+
+func (p *planner) respellStandard(value string) (args.Line, bool) {
+	dialect, ending, isCXX := strings.Cut(value, "++")
+	forHost := args.ForHost("-std=" + value)
+	switch {
+	case !isCXX && hasAnyPrefix(value, []string{"c", "gnu", "iso"}):
+		// CFLAGS' standard means nothing to a C++ file.
+		if slices.ContainsFunc(p.Line.Sources(), func(source string) bool { return !strings.HasSuffix(source, ".c") }) {
+			return nil, true
+		}
+		return args.Line{forHost}, true
+	case dialect == "gnu":
+		return args.Line{args.NVCC.Option("-std", "c++"+yearOf(ending)), forHost}, true
+	}
+	return args.Line{args.NVCC.Option("-std", "c++"+yearOf(ending))}, dialect == "c" && yearOf(ending) != ending
+}
