@@ -2,6 +2,7 @@ package toolchains
 
 import (
 	"fmt"
+	"runtime"
 	"slices"
 )
 
@@ -36,6 +37,9 @@ type HostLimits struct {
 }
 
 func (l HostLimits) String() string {
+	if runtime.GOOS == "windows" {
+		return fmt.Sprintf("msvc %s to %s", ToolsetOf(l.OldestMSVC), ToolsetOf(l.NewestMSVC))
+	}
 	return fmt.Sprintf("gcc up to %d, clang up to %d", l.NewestGCC, l.NewestClang)
 }
 
@@ -86,6 +90,8 @@ func (t Toolkit) Accepts(host Host) bool {
 		return within(host.Version.Major, t.Limits.NewestGCC)
 	case Clang:
 		return within(host.Version.Major, t.Limits.NewestClang)
+	case MSVC:
+		return t.MSVCFault(host) == nil
 	}
 	return false
 }
@@ -111,6 +117,11 @@ type Host struct {
 	Libstdcxx int    `json:"libstdcxx,omitempty"`
 	Machine   string `json:"machine,omitempty"` // what it compiles for, as GOARCH spells it
 	Source    string `json:"source"`            // where it was found, such as "PATH"
+
+	// RunsOn is the machine that cl itself is a program for.
+	RunsOn string `json:"runs_on,omitempty"`
+	// OldestCUDA is the release that MSVC's C++ library demands.
+	OldestCUDA Version `json:"oldest_cuda,omitzero"`
 }
 
 func (h Host) String() string { return fmt.Sprintf("%s %s", h.Family, h.Version.Release()) }

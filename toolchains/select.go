@@ -141,7 +141,7 @@ func (n Needs) Suggest(hosts []Host) Version {
 		lacks := func(archs []Arch) int {
 			return len(filter(archs, func(arch Arch) bool { return !CompilesFor(release.Version, arch) }))
 		}
-		toolkit := Toolkit{Limits: HostLimits{NewestGCC: release.NewestGCC}}
+		toolkit := release.toolkit()
 		return []int{
 			rank(!n.TorchCUDA.IsZero() && n.TorchCUDA.Major != release.Version.Major),
 			rank(!n.Target.RunsRelease(release.Version)),

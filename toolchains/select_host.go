@@ -3,10 +3,17 @@ package toolchains
 import (
 	"fmt"
 	"slices"
+	"strings"
 )
 
 // chooseHost fills in the host compiler, and returns the reason if none fits.
 func (c *Choice) chooseHost(hosts []Host, skip []string) *Problem {
+	if len(hosts) > 0 && hosts[0].Family == MSVC {
+		return c.chooseMSVC(hosts, skip)
+	}
+	if len(hosts) == 0 && strings.HasSuffix(strings.ToLower(c.Toolkit.NVCC), ".exe") {
+		return missingMSVC(c.Toolkit)
+	}
 	install := InstallGCC(c.Toolkit)
 	if len(hosts) == 0 {
 		return &Problem{ID: "host-compiler-missing", Cause: "no working C++ compiler was found", Cure: "Name one with --host, or install one: " + install}
@@ -48,6 +55,9 @@ func (t Toolkit) OlderHost(current Host, hosts []Host) (Host, bool) {
 
 // Refusal says why the toolkit does not accept host.
 func (t Toolkit) Refusal(host Host) string {
+	if fault := t.MSVCFault(host); host.Family == MSVC && fault != nil {
+		return fault.Cause
+	}
 	limit := t.Limits.NewestGCC
 	if host.Family == Clang {
 		limit = t.Limits.NewestClang

@@ -56,6 +56,9 @@ var ErrNoSuchCompiler = errors.New("no such program")
 // Host describes the compiler that name stands for, as -ccbin would take it: a
 // program on PATH, a path, or a folder that holds gcc.
 func (p *Prober) Host(name string) (toolchains.Host, error) {
+	if environ.Windows {
+		return p.MSVCHost(name)
+	}
 	if info, err := os.Stat(name); err == nil && info.IsDir() {
 		name = filepath.Clean(name) + string(filepath.Separator) + "gcc"
 	}
@@ -141,6 +144,9 @@ func hostFrom(macros map[string]int) toolchains.Host {
 // others that the user named, then the system's gcc and clang from newest to
 // oldest. Those of other conda environments come last, since they bring their own C library.
 func (p *Prober) Hosts() []toolchains.Host {
+	if environ.Windows {
+		return p.MSVCHosts()
+	}
 	var leads []lead
 	named := func(variable string) {
 		if program, _ := CompilerIn(environ.Words(p.Env.Get(variable))); program != "" {

@@ -6,6 +6,8 @@ import (
 	"os"
 	"path/filepath"
 	"syscall"
+
+	"nvshim/toolchains/environ"
 )
 
 // trusted reports whether only this user and root can have made path.
@@ -51,3 +53,9 @@ var SystemVariables = []string{
 	"PATH", "HOME", "CC", "CXX", "CONDA_PREFIX", "LD_LIBRARY_PATH", "PYTHONPATH", "PYTHONHOME", "PYTHONNOUSERSITE",
 	"PYENV_ROOT", "PYENV_VERSION", "SLURM_JOB_ID",
 }
+
+func registeredVisualStudios() []string { return nil }
+
+func registeredSDK() string { return "" }
+
+func runVCVars(string, []string) (before environ.Env, printed string) { return nil, "" }
