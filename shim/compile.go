@@ -41,6 +41,7 @@ type Compile struct {
 	stdin      *os.File
 	catalogue  func() (patches.Catalogue, error)
 	verified   []rules.Lowering
+	spilled    []string // options files to remove
 }
 
 // NewCompile reads a call of the compiler called name. key is its stand-in's
@@ -62,6 +63,13 @@ func NewCompile(s store.Store, chosen *setup.Setup, env environ.Env, name, key s
 		if c.program, err = nextOnPath(name, env); err != nil {
 			return nil, err
 		}
+	}
+	if IsLinkerName(name) {
+		c.straight = true
+		return c, nil
+	}
+	if name == "cl" {
+		c.dialect = args.CL
 	}
 	// A line that cannot be read is for the compiler to judge.
 	c.line, err = args.Parse(c.dialect, words)
@@ -94,9 +102,12 @@ type attempt struct {
 func (c *Compile) plan(repairs rules.Repairs) (*attempt, error) {
 	a := &attempt{repairs: repairs}
 	var err error
-	if c.isNVCC() {
+	switch c.dialect {
+	case args.NVCC:
 		a.Plan, err = rules.ForNVCC(&c.setup.Build, c.machine, c.line, repairs)
-	} else {
+	case args.CL:
+		a.Plan = rules.ForCL(&c.setup.Build, c.machine, c.line, repairs)
+	default:
 		a.Plan = rules.ForHost(c.dialect, &c.setup.Build, c.machine, c.line, repairs)
 	}
 	if err != nil {
@@ -135,18 +146,19 @@ func (c *Compile) patchSources(a *attempt) error {
 }
 
 func (c *Compile) command(line args.Line) launch.Command {
-	env := childEnv(c.machine.env, c.program)
+	env := childEnv(c.promptFor(line), c.program)
 	if c.isNVCC() {
 		env = env.Without(args.FlagVariables...)
 	}
-	return launch.Command{Path: c.program, Args: line.Words(), Env: env, Stdin: c.stdin}
+	return launch.Command{Path: c.program, Args: c.wordsFor(line), Env: env, Stdin: c.stdin}
 }
 
 // Run compiles, and reports what it changed. It may not return.
 func (c *Compile) Run() (launch.Status, error) {
 	if c.straight {
-		return launch.Status{}, handOver("", c.program, c.words, c.machine.env)
+		return launch.Status{}, handOver("", c.program, c.words, c.promptFor(nil))
 	}
+	defer c.removeSpilled()
 	if c.declinesFrontCache() {
 		return launch.Status{Code: 1}, nil
 	}
@@ -193,6 +205,9 @@ func (c *Compile) runOnce(a *attempt) (launch.Status, error) {
 	}
 	if a.Line.Has("-code-ls") && c.machine.env.Get("CARGO_PKG_NAME") != "" {
 		return c.listCodeForCargo(command)
+	}
+	if len(c.spilled) > 0 {
+		return launch.Build(command)
 	}
 	return launch.Status{}, launch.Replace(command)
 }

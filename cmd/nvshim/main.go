@@ -21,7 +21,7 @@ func main() {
 	var status launch.Status
 	var err error
 	// A compiler's arguments never go near the option parser.
-	if name := environ.ProgramName(os.Args[0]); shim.IsCompilerName(name) {
+	if name := environ.ProgramName(os.Args[0]); shim.IsCompilerName(name) || shim.IsLinkerName(name) {
 		status, err = shim.StandIn(name, os.Args[1:])
 	} else {
 		err = newApp().Run(os.Args)

@@ -19,7 +19,7 @@ import (
 func TestMain(m *testing.M) {
 	probe.SystemRoot = os.Getenv("TEST_SYSTEM_ROOT")
 	// A view holds copies of this binary under the compilers' names.
-	if shim.IsCompilerName(environ.ProgramName(os.Args[0])) {
+	if name := environ.ProgramName(os.Args[0]); shim.IsCompilerName(name) || shim.IsLinkerName(name) {
 		main()
 	}
 	testscript.Main(m, map[string]func(){"nvshim": main})

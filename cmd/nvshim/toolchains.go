@@ -7,6 +7,7 @@ import (
 
 	"nvshim/shim"
 	"nvshim/shim/setup"
+	"nvshim/toolchains"
 )
 
 func toolchainsCommand() *cli.Command {
@@ -56,6 +57,12 @@ func printSurvey(found *setup.Survey) {
 		library := ""
 		if !host.Glibc.IsZero() {
 			library = "glibc " + host.Glibc.String()
+		}
+		if host.Family == toolchains.MSVC {
+			library = host.Tools()
+		}
+		if !host.OldestCUDA.IsZero() {
+			library += ", for CUDA " + host.OldestCUDA.String() + " and later"
 		}
 		hosts = append(hosts, []string{host.String(), library, host.CXX})
 	}

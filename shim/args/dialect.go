@@ -35,6 +35,8 @@ type Dialect interface {
 	splitFile(text string) ([]string, error)
 	// fromFile makes an argument mean on the command line what it meant in a file.
 	fromFile(arg Arg) Arg
+	// toFile returns the text of an options file for line, and the argument that names it.
+	toFile(line Line, path string) (text []byte, reference Arg)
 }
 
 // Split reads words without opening any options file.
@@ -126,7 +128,7 @@ func (r *fileReader) read(path string, above []os.FileInfo) (os.FileInfo, []stri
 	}
 	r.bytesLeft -= int64(len(text))
 	r.recoded = r.recoded || int64(len(text)) != info.Size()
-	words, err := r.dialect.splitFile(text)
+	words, err := r.dialect.splitFile(textfile.FromNative(text))
 	return info, words, err
 }
 

@@ -8,7 +8,7 @@ import (
 )
 
 // NVCC is nvcc's dialect.
-var NVCC Dialect = nvcc{}
+var NVCC Dialect = nvcc{windows: environ.Windows}
 
 // FlagVariables hold arguments that nvcc puts before and after its own.
 var FlagVariables = []string{"NVCC_PREPEND_FLAGS", "NVCC_APPEND_FLAGS"}
@@ -29,7 +29,8 @@ func splitFlags(text string) []string {
 	})
 }
 
-type nvcc struct{}
+// nvcc.exe quotes in its own way, since paths hold backslashes there.
+type nvcc struct{ windows bool }
 
 func (nvcc) next(words []string) Arg {
 	word := words[0]
@@ -84,7 +85,7 @@ func kindOf(arg Arg) valueKind {
 	return option.kind
 }
 
-func (nvcc) Items(arg Arg) []string {
+func (d nvcc) Items(arg Arg) []string {
 	if !strings.ContainsAny(arg.Value, `,"\`) {
 		return []string{arg.Value}
 	}
@@ -93,14 +94,17 @@ func (nvcc) Items(arg Arg) []string {
 	case pathList:
 		items, _ = splitQuoted(arg.Value, ",", `"`, false)
 	case escapedList:
-		items, _ = splitQuoted(arg.Value, ",", `"`, !environ.Windows)
+		if d.windows && !arg.Is("-D", "-U") {
+			return splitKeepingQuotes(arg.Value)
+		}
+		items, _ = splitQuoted(arg.Value, ",", `"`, true)
 	default:
 		items = []string{arg.Value}
 	}
 	return items
 }
 
-func (nvcc) Option(name string, values ...string) Arg {
+func (d nvcc) Option(name string, values ...string) Arg {
 	arg := Arg{Name: name, Words: []string{name}}
 	if len(values) == 0 {
 		return arg
@@ -112,7 +116,7 @@ func (nvcc) Option(name string, values ...string) Arg {
 			items[i] = `"` + item + `"`
 		case name == "-D" || name == "-U":
 			items[i] = strings.ReplaceAll(item, ",", `\,`)
-		case kind == escapedList && !environ.Windows:
+		case kind == escapedList && !d.windows:
 			items[i] = strings.NewReplacer(`\`, `\\`, `,`, `\,`, `"`, `\"`).Replace(item)
 		}
 	}
@@ -127,14 +131,18 @@ func (nvcc) Option(name string, values ...string) Arg {
 	return arg
 }
 
-func (nvcc) splitFile(text string) ([]string, error) {
-	words, err := splitQuoted(text, whiteSpace, `"`, !environ.Windows)
+func (d nvcc) splitFile(text string) (words []string, err error) {
+	if d.windows {
+		words, err = splitWindowsFile(text)
+	} else {
+		words, err = splitQuoted(text, whiteSpace, `"`, true)
+	}
 	return slices.DeleteFunc(words, func(word string) bool { return word == "" }), err
 }
 
 // fromFile allows for nvcc unquoting a file's macros twice, and the command line's never.
 func (d nvcc) fromFile(arg Arg) Arg {
-	if arg.Is("-D", "-U") && strings.ContainsAny(arg.Value, `"\`) {
+	if !d.windows && arg.Is("-D", "-U") && strings.ContainsAny(arg.Value, `"\`) {
 		return d.Option(arg.Name, d.Items(arg)...)
 	}
 	return arg
@@ -177,8 +185,8 @@ func (nvcc) Phase(line Line) Phase {
 func ForHost(words ...string) Arg {
 	quoted := slices.Clone(words)
 	for i, word := range quoted {
-		if !environ.Windows {
-			quoted[i] = environ.Quote(word)
+		if quoted[i] = environ.Quote(word); environ.Windows {
+			quoted[i] = quoteForCL(word)
 		}
 	}
 	return NVCC.Option("-Xcompiler", quoted...)

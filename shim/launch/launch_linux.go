@@ -17,6 +17,23 @@ func Replace(command Command) error {
 	return fmt.Errorf("cannot run %s: %w", command.Path, syscall.Exec(command.Path, command.argv(), command.Env))
 }
 
+// Fits reports whether the system can start a program with these arguments. It
+// allows a quarter of the stack's limit for them and the environment, and 128 KiB for one.
+func Fits(_ string, arguments []string) bool {
+	const maxWord, least = 128 << 10, 64 << 10
+	total := 0
+	for _, word := range arguments {
+		if total += len(word) + 9; len(word) >= maxWord {
+			return false
+		}
+	}
+	if total < least {
+		return true
+	}
+	var stack unix.Rlimit
+	return unix.Getrlimit(unix.RLIMIT_STACK, &stack) == nil && uint64(total+least) < min(stack.Cur/4, 6<<20)
+}
+
 // Exit ends this process as the program ended.
 func (s Status) Exit() {
 	if s.Signal == 0 {

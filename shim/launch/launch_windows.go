@@ -8,9 +8,13 @@ import (
 	"os/signal"
 	"path/filepath"
 	"strconv"
+	"strings"
+	"syscall"
 	"time"
 
 	"golang.org/x/sys/windows"
+
+	"nvshim/toolchains/environ"
 )
 
 // Replace runs the command and exits as it does. It returns only on failure.
@@ -46,14 +50,62 @@ func IsTerminal(file *os.File) bool {
 // cl does not colour its messages.
 func colourPreserving(dest *os.File) (sink *os.File, finish func()) { return dest, func() {} }
 
-func supervise(command Command, files []*os.File, _ role) (Status, error) {
-	// The console sends Ctrl-C to the child too; nvshim waits for it to end.
+// maxLine is CreateProcess's limit, less room for a cache's name and options in front.
+const maxLine = 32767 - 1024
+
+// Fits reports whether the system can start a program with these arguments.
+func Fits(program string, arguments []string) bool {
+	return len(windows.ComposeCommandLine(append([]string{program}, arguments...))) < maxLine
+}
+
+func supervise(command Command, files []*os.File, role role) (Status, error) {
+	child := &exec.Cmd{Path: command.Path, Args: command.argv(), Env: command.Env, Stdin: files[0], Stdout: files[1], Stderr: files[2]}
+	// The console sends Ctrl-C to the child too.
 	interrupts := make(chan os.Signal, 1)
 	signal.Notify(interrupts, os.Interrupt)
 	defer signal.Stop(interrupts)
-	child := &exec.Cmd{Path: command.Path, Args: command.argv(), Env: command.Env, Stdin: files[0], Stdout: files[1], Stderr: files[2]}
-	if err := child.Run(); child.ProcessState == nil {
+	job := ownJob()
+	defer job.guard()()
+	secondsBefore, _ := job.usage()
+	if err := start(child); err != nil {
 		return Status{}, fmt.Errorf("cannot run %s: %w", command.Path, err)
 	}
-	return Status{Code: child.ProcessState.ExitCode(), Interrupted: len(interrupts) > 0}, nil
+	ended := make(chan error)
+	go func() { ended <- child.Wait() }()
+
+	var status Status
+	for waiting := true; waiting; {
+		select {
+		case <-ended:
+			waiting = false
+		case <-interrupts:
+			// A build decides for itself what Ctrl-C means.
+			if status.Interrupted = true; role == compiler {
+				job.sweep()
+			}
+		}
+	}
+	status.Code = child.ProcessState.ExitCode()
+	if status.Interrupted = status.Interrupted || len(interrupts) > 0 || uint32(status.Code) == uint32(windows.STATUS_CONTROL_C_EXIT); status.Interrupted {
+		job.sweep()
+	}
+	status.Seconds, status.PeakMemory = job.usage()
+	status.Seconds -= secondsBefore
+	return status, nil
+}
+
+// start runs a batch file through cmd, which does not read quotes as programs do.
+func start(child *exec.Cmd) error {
+	if extension := strings.ToLower(filepath.Ext(child.Path)); extension == ".bat" || extension == ".cmd" {
+		line, err := environ.BatchLine(filepath.Clean(child.Path), child.Args[1:])
+		if err != nil {
+			return err
+		}
+		system, err := windows.GetSystemDirectory()
+		if err != nil {
+			return err
+		}
+		child.Path, child.SysProcAttr = filepath.Join(system, "cmd.exe"), &syscall.SysProcAttr{CmdLine: line}
+	}
+	return child.Start()
 }

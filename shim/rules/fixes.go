@@ -103,6 +103,9 @@ func (p *planner) raiseStandard(wanted int) (changed bool) {
 
 func (p *planner) defaultStandard() int {
 	major := p.Host.Version.Major
+	if p.Host.Family == toolchains.MSVC { // nvcc follows cl
+		return 14
+	}
 	if p.Dialect == args.NVCC && p.build.Toolkit.Version.Major >= 12 ||
 		p.Host.Family == toolchains.GCC && major >= 11 || p.Host.Family == toolchains.Clang && major >= 16 {
 		return 17

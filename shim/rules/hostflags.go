@@ -5,7 +5,6 @@ import (
 	"strings"
 
 	"nvshim/shim/args"
-	"nvshim/toolchains"
 	"nvshim/toolchains/environ"
 )
 
@@ -37,7 +36,7 @@ func (p *planner) isHostFlag(word string) bool {
 
 // forwardHostFlags hands gcc's and the linker's options to them.
 func (p *planner) forwardHostFlags() {
-	if !p.allows("host-flags") || p.build.Host.Family == toolchains.MSVC {
+	if !p.allows("host-flags") {
 		return
 	}
 	forwarded := p.Line.Has("-forward-unknown-to-host-compiler", "-forward-unknown-opts")

@@ -142,6 +142,10 @@ func NamesCUDA(dialect args.Dialect, world World, line args.Line) bool {
 	isLibrary := func(name string) bool { return toolchains.IsCUDALib(name) || toolchains.IsDriverLib(name) }
 	return slices.ContainsFunc(line, func(arg args.Arg) bool {
 		switch {
+		case arg.Is(args.LinkerTail):
+			return slices.ContainsFunc(arg.Words, func(word string) bool {
+				return isLibraryFile(word) && isLibrary(toolchains.LinkName(filepath.Base(word)))
+			})
 		case arg.Is(includeOptions...):
 			_, inView := view.Containing(arg.Value)
 			return inView || world.Exists(arg.Value, runtimeHeader) && !isShared(world, arg.Value)

@@ -60,6 +60,12 @@ func (p *planner) redirectLibraries() {
 	}
 }
 
+// isOwnFile reports whether path is the file that the view shows, or on Windows has copied, as own.
+func (p *planner) isOwnFile(own, path string) bool {
+	return p.world.SameFile(own, path) || p.build.Host.Family == toolchains.MSVC &&
+		slices.ContainsFunc(p.build.Toolkit.LibDirs, func(dir string) bool { return p.world.SameFile(dir, filepath.Dir(path)) })
+}
+
 func (p *planner) replaceStrayFiles() {
 	p.Line = p.Line.Rewrite(func(arg args.Arg) (args.Line, bool) {
 		if !arg.Is(args.Input) || !isLibraryFile(arg.Value) {
@@ -71,7 +77,7 @@ func (p *planner) replaceStrayFiles() {
 		}
 		own := filepath.Join(p.build.View.Lib(), name)
 		_, inView := view.Containing(arg.Value)
-		if !inView && !toolchains.IsRuntimeLib(toolchains.LinkName(name)) || !p.world.Exists(own) || p.world.SameFile(own, arg.Value) {
+		if !inView && !toolchains.IsRuntimeLib(toolchains.LinkName(name)) || !p.world.Exists(own) || p.isOwnFile(own, arg.Value) {
 			return nil, false
 		}
 		p.note("stray-device-runtime", "linking %s's %s in place of %s", p.build.Toolkit, name, arg.Value)
@@ -84,7 +90,7 @@ func (p *planner) precedeStrayFolders() {
 	p.rewriteItems([]string{"-L"}, func(name, dir string) (args.Line, bool) {
 		done = done || dir == own
 		if done || !slices.ContainsFunc(runtimeFiles, func(file string) bool {
-			return p.world.Exists(dir, file) && p.world.Exists(own, file) && !p.world.SameFile(filepath.Join(dir, file), filepath.Join(own, file))
+			return p.world.Exists(dir, file) && p.world.Exists(own, file) && !p.isOwnFile(filepath.Join(own, file), filepath.Join(dir, file))
 		}) {
 			return nil, false
 		}

@@ -5,7 +5,6 @@ import (
 	"strings"
 
 	"nvshim/shim/args"
-	"nvshim/toolchains"
 )
 
 var (
@@ -40,7 +39,7 @@ func meaningOfMSVC(word string) (flags []string, known bool) {
 
 // dropMSVCFlags deals with cl's options in a build for gcc, which takes them for files.
 func (p *planner) dropMSVCFlags() {
-	if !p.allows("single-input-file") || p.build.Host.Family == toolchains.MSVC {
+	if !p.allows("single-input-file") {
 		return
 	}
 	translate := func(word string) (args.Line, bool) {

@@ -87,9 +87,14 @@ func ForNVCC(build *Build, world World, line args.Line, repairs Repairs) (Plan, 
 	if p.Phase == args.Query {
 		return p.Plan, nil
 	}
-	p.dropMSVCFlags()
-	p.forwardHostFlags()
-	p.chooseHost()
+	if build.Host.Family == toolchains.MSVC {
+		p.forwardToCL()
+		p.chooseCL()
+	} else {
+		p.dropMSVCFlags()
+		p.forwardHostFlags()
+		p.chooseHost()
+	}
 	p.redirectIncludes()
 	p.redirectLibraries()
 	if err := p.fitArchitectures(); err != nil {
@@ -99,6 +104,18 @@ func ForNVCC(build *Build, world World, line args.Line, repairs Repairs) (Plan, 
 	p.preventLinkErrors()
 	p.applyFixes()
 	return p.Plan, nil
+}
+
+// ForCL is ForHost for cl.
+func ForCL(build *Build, world World, line args.Line, repairs Repairs) Plan {
+	p := newPlanner(args.CL, build, world, line, repairs)
+	p.translateForCL()
+	p.redirectIncludes()
+	p.supplyHeaders()
+	p.redirectLibraries()
+	p.applyFixes()
+	p.finishForCL()
+	return p.Plan
 }
 
 // ForHost plans a call of the host compiler that involves CUDA.

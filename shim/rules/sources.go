@@ -27,5 +27,6 @@ func (p Plan) UseCopy(counterpart func(path string) (string, bool)) Plan {
 		return args.Line{p.Dialect.Option(name, copied), p.Dialect.Option(name, path)}, true
 	})
 	edit.add(origins...)
+	edit.Line = args.LinkerLast(edit.Line)
 	return edit.Plan
 }

@@ -20,6 +20,9 @@ type drivers struct {
 // chooseDrivers makes the build's compilers follow nvcc's host compiler when
 // that was replaced, or else their C++ libraries would not link.
 func chooseDrivers(survey *Survey, choice toolchains.Choice) drivers {
+	if choice.Host.Family == toolchains.MSVC {
+		return msvcDrivers(survey, choice.Host)
+	}
 	d := drivers{standIns: []string{"c++", "g++", "cc", "gcc"}, real: map[string]string{}, variables: map[string]string{}}
 	env, host := survey.request.Env, choice.Host
 	pinned := env.Get(HostOption) != ""

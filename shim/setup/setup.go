@@ -15,6 +15,7 @@ import (
 	"nvshim/shim/view"
 	"nvshim/toolchains"
 	"nvshim/toolchains/environ"
+	"nvshim/toolchains/msvc"
 	"nvshim/toolchains/probe"
 	"nvshim/toolchains/store"
 )
@@ -28,6 +29,8 @@ type Setup struct {
 	PatchesDir string
 	// SystemHeaders is set when the host compiler finds some toolkit's headers unaided.
 	SystemHeaders bool
+	// MSVC is the environment of a Host that is cl.
+	MSVC msvc.Tools `json:",omitzero"`
 }
 
 // record is the view's Record file.
@@ -80,6 +83,9 @@ func Resolve(s store.Store, request Request) (*Resolution, error) {
 		PatchesDir:    request.Env.Get(PatchesOption),
 		SystemHeaders: probe.SystemHasHeaders(),
 	}
+	if r.MSVC, err = survey.prober.MSVCTools(r.Host); err != nil {
+		return nil, err
+	}
 	// How a toolchain was found is no part of the plan.
 	r.Toolkit.Source, r.Host.Source = "", ""
 	r.findPatchTargets()
@@ -110,7 +116,7 @@ func (r *Resolution) makeView(s store.Store, request Request) error {
 	}
 	spec := view.Spec{
 		Toolkit: r.Toolkit, Libraries: r.Libraries, Catalogue: r.Survey.Catalogue, Facts: r.Facts(),
-		Packages: r.packages, StandIns: r.drivers.standIns, Plan: r.Setup,
+		Packages: r.packages, StandIns: r.drivers.standIns, CL: r.MSVC.Compiler, Plan: r.Setup,
 	}
 	r.View, err = view.Ensure(s, views, spec, func(dir view.Dir, patched []toolchains.Change) any {
 		stored := record{Setup: r.Setup}

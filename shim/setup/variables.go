@@ -27,7 +27,7 @@ const (
 )
 
 // listVariables get entries of the view put in front.
-var listVariables = []string{"PATH", "CMAKE_PREFIX_PATH", "CMAKE_LIBRARY_PATH", "CCACHE_EXTRAFILES"}
+var listVariables = []string{"PATH", "CMAKE_PREFIX_PATH", "CMAKE_LIBRARY_PATH", "CCACHE_EXTRAFILES", "LIB"}
 
 func checkedMark(dir view.Dir, env environ.Env) string {
 	return store.Key(append(env.Only(planOptions...), string(dir))...)
@@ -66,6 +66,7 @@ func WithoutViews(env environ.Env, name string) environ.Env {
 
 // Apply returns env, which Undo has cleaned, with what each caller reads.
 func (r *Resolution) Apply(env environ.Env) environ.Env {
+	env = r.inPrompt(env)
 	values := map[string]string{}
 	r.nameToolkit(env, values)
 	r.nameCompilers(env, values)
@@ -87,6 +88,9 @@ func (r *Resolution) Apply(env environ.Env) environ.Env {
 		prepend("CMAKE_PREFIX_PATH", string(r.View))
 		prepend("CMAKE_LIBRARY_PATH", r.View.Lib())
 	}
+	if r.Host.Family == toolchains.MSVC {
+		prepend("LIB", r.View.Lib())
+	}
 	// A ccache in front of a stand-in must tell one plan from another.
 	prepend("CCACHE_EXTRAFILES", r.View.NameFile())
 	undo, _ := json.Marshal(history)
@@ -96,6 +100,9 @@ func (r *Resolution) Apply(env environ.Env) environ.Env {
 func (r *Resolution) nameToolkit(env environ.Env, values map[string]string) {
 	for _, name := range probe.RootVariables {
 		values[name] = string(r.View)
+	}
+	if r.Host.Family == toolchains.MSVC { // torch, CuPy and others load the DLLs in its bin
+		values["CUDA_PATH"] = r.Toolkit.Root
 	}
 	for _, name := range probe.NVCCVariables {
 		values[name] = withProgram(env.Get(name), r.View.NVCC())

@@ -137,7 +137,7 @@ func libsOf(toolkit toolchains.Toolkit, libraries []toolchains.Library) Files {
 	for _, dir := range toolkit.LibDirs {
 		shared := slices.Contains(toolkit.SharedDirs, dir)
 		libs.addEntries(dir, "", func(entry string) bool {
-			return entry != "stubs" && entry != "x64" && (!shared || toolchains.IsCUDALib(toolchains.LinkName(entry)))
+			return entry != "stubs" && entry != "x64" && entry != "Win32" && (!shared || toolchains.IsCUDALib(toolchains.LinkName(entry)))
 		})
 		libs.addEntries(filepath.Join(dir, "stubs"), "stubs/", everything)
 	}

@@ -64,7 +64,13 @@ func (d Dir) NVCC() string { return d.Path("bin", environ.Exe("nvcc")) }
 func (d Dir) Tool(name string) string { return d.Path(probe.ViewCompilerDir, environ.Exe(name)) }
 
 // HostBin holds the host compiler's stand-ins. They are not in Bin, because nvcc would call them.
-func (d Dir) HostBin() string { return d.Path("host") }
+// On Windows it lies as deep as cl's folder, from which callers climb to vcvars64.bat.
+func (d Dir) HostBin() string {
+	if environ.Windows {
+		return d.Path(`host\VC\Tools\MSVC\chosen\bin\Hostx64\x64`)
+	}
+	return d.Path("host")
+}
 
 // StandIn is a host compiler's stand-in, given its name below HostBin.
 func (d Dir) StandIn(name string) string { return filepath.Join(d.HostBin(), environ.Exe(name)) }

@@ -33,6 +33,8 @@ type Spec struct {
 	Packages map[string]string
 	// StandIns names the host compiler's stand-ins.
 	StandIns []string
+	// CL is the real cl, on Windows.
+	CL string `json:",omitempty"`
 	// Plan is the rest of what decides the compilers' output. Every plan has a view of its own.
 	Plan any
 }
@@ -71,7 +73,7 @@ func Ensure(facts, views store.Store, spec Spec, record func(Dir, []toolchains.C
 	if err != nil {
 		return "", &toolchains.Problem{
 			Cause: fmt.Sprintf("cannot make the view of %s: %v", spec.Toolkit, err),
-			Cure:  "A view takes about 50 MB. Free some space with `nvshim clean`, or set XDG_CACHE_HOME to another folder.",
+			Cure:  "A view takes about 50 MB. Free some space with `nvshim clean`, or set " + store.LocationVariable + " to another folder.",
 		}
 	}
 	return dir, nil
@@ -130,10 +132,9 @@ func (b *builder) fill(dir Dir) ([]toolchains.Change, error) {
 	}
 	compilerDir := dir.Path(probe.ViewCompilerDir)
 	return patched, errors.Join(
-		linkAll(dir.Lib(), b.libs),
+		linkFolder(dir.Lib(), b.libs),
 		linkAll(string(dir), b.extras),
-		linkAll(dir.Bin(), b.tools),
-		linkAll(compilerDir, b.tools),
+		linkTools(dir.Bin(), compilerDir, b.tools),
 		linkAll(compilerDir, Files{environ.Exe("nvcc"): b.Toolkit.NVCC}),
 		linkAliases(dir),
 		writeFile(filepath.Join(compilerDir, "nvcc.profile"), b.profile()),
@@ -144,6 +145,7 @@ func (b *builder) fill(dir Dir) ([]toolchains.Change, error) {
 		b.writeForcedIncludes(dir),
 		b.writeNVTXStub(dir),
 		b.placeStandIns(dir),
+		b.writeVCVars(dir),
 	)
 }
 

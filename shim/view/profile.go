@@ -22,9 +22,9 @@ func (b *builder) profile() string {
 		`INCLUDES += "-I$(TOP)/include" $(_SPACE_)`,
 	}
 	if b.headers["cccl/thrust/version.h"] != "" {
-		lines = append(lines, `SYSTEM_INCLUDES += "-isystem" "$(TOP)/include/cccl" $(_SPACE_)`)
+		lines = append(lines, cccl)
 	}
-	lines = append(lines, systemSettings...)
+	lines = append(lines, b.systemSettings()...)
 	original, _ := os.ReadFile(filepath.Join(filepath.Dir(b.Toolkit.NVCC), "nvcc.profile"))
 	for line := range strings.Lines(string(original)) {
 		name, _, isSetting := strings.Cut(line, "=")

@@ -15,13 +15,12 @@ func Words(value string) []string {
 	if IsProgram(value) {
 		return []string{value}
 	}
+	if Windows {
+		return SplitWindows(value)
+	}
 	parser := shellwords.NewParser()
 	parser.SetExcludeSeparators(';', '&', '<', '>', '|')
-	text := value
-	if Windows {
-		text = strings.ReplaceAll(value, `\`, `\\`)
-	}
-	words, err := parser.Parse(text)
+	words, err := parser.Parse(value)
 	if err != nil {
 		return strings.Fields(value)
 	}
@@ -43,7 +42,9 @@ func Quote(word string) string {
 func Join(words []string) string {
 	quoted := make([]string, len(words))
 	for i, word := range words {
-		quoted[i] = Quote(word)
+		if quoted[i] = Quote(word); Windows {
+			quoted[i] = QuoteWindows(word)
+		}
 	}
 	return strings.Join(quoted, " ")
 }

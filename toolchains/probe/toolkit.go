@@ -155,6 +155,8 @@ func layoutOf(nvcc string, seen *store.Stamps) toolchains.Toolkit {
 		toolkit.LibDirs = existing(root, target+"/lib", "lib/x64", "lib")
 	case filepath.Base(filepath.Dir(root)) == "nvidia" && strings.HasSuffix(filepath.Dir(filepath.Dir(root)), "-packages"):
 		toolkit.Layout = "pip"
+	case environ.Windows && Exists(root, "lib", "x64"): // lib holds only that and Win32
+		toolkit.LibDirs = existing(root, "lib/x64")
 	case root == "/usr" || root == "/usr/local":
 		toolkit.SharedDirs = slices.Concat(includes, toolkit.LibDirs, toolkit.BinDirs)
 	}

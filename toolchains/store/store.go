@@ -34,7 +34,7 @@ func Open() (Store, error) {
 	}
 	spare, spareErr := openSpare()
 	if spareErr != nil {
-		return "", fmt.Errorf("no usable cache folder: %w\nSet XDG_CACHE_HOME to a folder that only you can write", errors.Join(err, spareErr))
+		return "", fmt.Errorf("no usable cache folder: %w\nSet %s to a folder that only you can write", errors.Join(err, spareErr), LocationVariable)
 	}
 	return spare, nil
 }

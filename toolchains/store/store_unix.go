@@ -10,6 +10,9 @@ import (
 	"golang.org/x/sys/unix"
 )
 
+// LocationVariable names the folder that holds the store.
+const LocationVariable = "XDG_CACHE_HOME"
+
 const unsafeInPaths = "$`\"'\\,;:#\n"
 
 func private(info os.FileInfo) bool {

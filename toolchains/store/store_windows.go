@@ -2,6 +2,9 @@ package store
 
 import "os"
 
+// LocationVariable names the folder that holds the store.
+const LocationVariable = "LOCALAPPDATA"
+
 const unsafeInPaths = "%,;\n"
 
 // The cache and temporary folders lie in the user's profile, which Windows protects.

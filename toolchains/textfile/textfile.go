@@ -36,3 +36,9 @@ func Decode(data []byte) (string, error) {
 	text, err := io.ReadAll(NewReader(bytes.NewReader(data)))
 	return string(text), err
 }
+
+// UTF16 encodes text as Microsoft's tools take it in any locale.
+func UTF16(text string) []byte {
+	data, _ := unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder().Bytes([]byte(text))
+	return data
+}

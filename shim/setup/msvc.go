@@ -1,0 +1,85 @@
+package setup
+
+import (
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"nvshim/toolchains"
+	"nvshim/toolchains/environ"
+	"nvshim/toolchains/msvc"
+	"nvshim/toolchains/probe"
+)
+
+// BesideCL are the tools that callers look for in cl's folder.
+var BesideCL = []string{"link", "lib"}
+
+// msvcDrivers is chooseDrivers for MSVC. Builds find cl on PATH, so CC and CXX
+// change only where they name a cl by its path.
+func msvcDrivers(survey *Survey, host toolchains.Host) drivers {
+	d := drivers{standIns: []string{"cl"}, real: map[string]string{"cl": host.CXX}, variables: map[string]string{}}
+	for _, tool := range BesideCL {
+		if path := filepath.Join(filepath.Dir(host.CXX), environ.Exe(tool)); environ.IsProgram(path) {
+			d.standIns, d.real[tool] = append(d.standIns, tool), path
+		}
+	}
+	for _, variable := range []string{"CC", "CXX"} {
+		program, _ := probe.CompilerIn(environ.Words(survey.request.Env.Get(variable)))
+		if environ.ProgramName(program) == "cl" && filepath.Base(program) != program {
+			d.variables[variable] = "cl"
+		}
+	}
+	return d
+}
+
+// inPrompt returns env as the x64 prompt of the chosen MSVC. Undo leaves this
+// be: the old and new lists together would pass cmd's limit on a variable.
+func (r *Resolution) inPrompt(env environ.Env) environ.Env {
+	if r.MSVC.Compiler == "" {
+		return env
+	}
+	env = r.MSVC.Apply(env)
+	// The view holds no DLLs, and programs find them on PATH.
+	for _, dir := range r.Toolkit.BinDirs {
+		for _, dlls := range []string{dir, filepath.Join(dir, "x64"), filepath.Join(dir, "x86_64")} {
+			if probe.Exists(dlls) {
+				env = msvc.WithFolder(env, "PATH", dlls)
+			}
+		}
+	}
+	return env
+}
+
+// GeneratorWarning warns of CMake's Visual Studio generator, with which MSBuild
+// runs nvcc and cl by their own paths. unseen says that the build has failed
+// without one call of a stand-in.
+func (r *Resolution) GeneratorWarning(env environ.Env, command []string, unseen bool) []toolchains.Change {
+	if r.Host.Family != toolchains.MSVC || slices.Contains(r.Skip, generatorID) || !usesMSBuild(env, command, unseen) {
+		return nil
+	}
+	return []toolchains.Change{{ID: generatorID, Warning: true, Text: "CMake's Visual Studio generator, its default, runs nvcc and cl without nvshim. " +
+		"Configure a fresh build folder with -G Ninja, or set CMAKE_GENERATOR=Ninja"}}
+}
+
+const generatorID = "msvc-generator"
+
+func usesMSBuild(env environ.Env, command []string, unseen bool) bool {
+	words := environ.SplitWindows(env.Get("CMAKE_ARGS"))
+	words = append(words, command...)
+	generator := env.Get("CMAKE_GENERATOR")
+	for i, word := range words {
+		if name, found := strings.CutPrefix(word, "-G"); found && name == "" && i+1 < len(words) {
+			generator = words[i+1]
+		} else if found {
+			generator = name
+		}
+	}
+	if generator != "" && !strings.HasPrefix(generator, "Visual Studio") {
+		return false
+	}
+	has := func(wanted ...string) bool {
+		return slices.ContainsFunc(command, func(word string) bool { return slices.Contains(wanted, environ.ProgramName(word)) })
+	}
+	configures := has("cmake") && !has("--build", "--install", "--preset", "--workflow", "--version", "-e", "-E", "-p", "-P")
+	return configures || has("msbuild") || unseen && has("pip", "uv", "setup.py")
+}
