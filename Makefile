@@ -5,7 +5,7 @@ VERSION ?= $(shell git describe --tags --always --dirty 2>/dev/null || echo unkn
 TAGS := urfave_cli_no_docs
 BUILD := CGO_ENABLED=0 go build -trimpath -tags $(TAGS) -ldflags '-s -w -X main.version=$(VERSION)'
 
-.PHONY: build install demo test test-real bench docs lint
+.PHONY: build install demo test test-real test-windows bench docs lint
 
 build:
 	$(BUILD) -o bin/nvshim ./cmd/nvshim
@@ -28,11 +28,14 @@ bench:
 docs:
 	go test -tags $(TAGS) ./patches -run TestReference -update
 
+test-windows:
+	testdata/wine
+
 lint:
 	golangci-lint run
 	ruff check --no-cache testdata
 	git ls-files -z '*.py' | xargs -0 -n 1 mypy --strict --ignore-missing-imports --cache-dir /dev/null
-	shellcheck .ci/run testdata/lab testdata/demo/run testdata/bench/capped testdata/bench/timed
+	shellcheck .ci/run testdata/lab testdata/demo/run testdata/bench/capped testdata/bench/timed testdata/wine
 	GOOS=linux go vet -tags real ./...
 	GOOS=windows GOARCH=amd64 go vet ./...
 	GOOS=windows GOARCH=arm64 go vet ./...

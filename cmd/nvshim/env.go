@@ -23,6 +23,7 @@ func envCommand() *cli.Command {
 		Description: `eval "$(nvshim env --gpus 8.6)"
 nvshim env --shell fish | source
 nvshim env --shell powershell | Out-String | Invoke-Expression
+nvshim env --shell cmd > nvshim-env.cmd && call nvshim-env.cmd
 nvshim env --shell github >> "$GITHUB_ENV"`,
 		Flags:  append(optionFlags(), jsonFlag(), &cli.StringFlag{Name: "shell", Value: shell, Usage: "sh, fish, powershell, cmd or github"}),
 		Action: printEnv,

@@ -2,6 +2,7 @@ package main
 
 import (
 	"fmt"
+	"maps"
 	"os"
 	"path/filepath"
 	"slices"
@@ -84,6 +85,12 @@ func (f fakes) toolkit(ts *testscript.TestScript, _ bool, arguments []string) {
 		lib + "/stubs/libcuda.so":        release.String(),
 		environ.Exe(nvvm + "/bin/cicc"):  "",
 		nvvm + "/libdevice/libdevice.bc": "",
+	}
+	if environ.Windows {
+		maps.DeleteFunc(files, func(path, _ string) bool { return strings.HasPrefix(path, lib+"/") })
+		for _, name := range []string{"lib/x64/cudart.lib", "lib/x64/cuda.lib", "lib/x64/cudadevrt.lib", "bin/cudart64.dll"} {
+			files[root+"/"+name] = release.String()
+		}
 	}
 	if release.Major >= 13 {
 		files[include+"/cccl/thrust/version.h"] = ""

@@ -69,6 +69,7 @@ func run(c *cli.Context) error {
 			"add --no-cache-dir --force-reinstall --no-deps"})
 	}
 	if !status.Interrupted {
+		changes = append(changes, b.GeneratorWarning(env, command, !status.OK() && len(notes.Compiles()) == 0)...)
 		for _, line := range journal.Summarize(changes, compiles, status.OK()) {
 			shim.Say("%s", line)
 		}

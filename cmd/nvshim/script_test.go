@@ -34,6 +34,9 @@ func TestScripts(t *testing.T) {
 		Setup:               isolate,
 		Cmds: map[string]func(*testscript.TestScript, bool, []string){
 			"toolkit": fakes.toolkit,
+			"msvc":    fakes.msvc,
+			"prompt":  prompt,
+			"vswhere": fakes.vswhere,
 			"gcc":     fakes.gcc,
 			"gpus":    fakes.gpus,
 			"fake":    fakes.any,

@@ -84,7 +84,7 @@ const (
 	build                // may use the terminal, and leave servers running
 )
 
-func sameDestination(a, b *os.File) bool {
+func sameFile(a, b *os.File) bool {
 	first, errA := a.Stat()
 	second, errB := b.Stat()
 	return errA == nil && errB == nil && os.SameFile(first, second)

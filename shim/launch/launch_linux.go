@@ -34,6 +34,8 @@ func Fits(_ string, arguments []string) bool {
 	return unix.Getrlimit(unix.RLIMIT_STACK, &stack) == nil && uint64(total+least) < min(stack.Cur/4, 6<<20)
 }
 
+func sameDestination(a, b *os.File) bool { return sameFile(a, b) }
+
 // Exit ends this process as the program ended.
 func (s Status) Exit() {
 	if s.Signal == 0 {

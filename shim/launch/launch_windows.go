@@ -47,6 +47,19 @@ func IsTerminal(file *os.File) bool {
 	return windows.GetConsoleMode(windows.Handle(file.Fd()), &mode) == nil
 }
 
+// sameDestination allows for all pipes and devices having the same identity.
+func sameDestination(a, b *os.File) bool {
+	if info, err := a.Stat(); err == nil && info.Mode().IsRegular() {
+		return sameFile(a, b)
+	}
+	if compare := windows.NewLazySystemDLL("kernelbase.dll").NewProc("CompareObjectHandles"); compare.Find() == nil {
+		if same, _, _ := compare.Call(a.Fd(), b.Fd()); int32(same) != 0 {
+			return true
+		}
+	}
+	return IsTerminal(a) && IsTerminal(b)
+}
+
 // cl does not colour its messages.
 func colourPreserving(dest *os.File) (sink *os.File, finish func()) { return dest, func() {} }
 

@@ -27,7 +27,7 @@ const (
 )
 
 // listVariables get entries of the view put in front.
-var listVariables = []string{"PATH", "CMAKE_PREFIX_PATH", "CMAKE_LIBRARY_PATH", "CCACHE_EXTRAFILES", "LIB"}
+var listVariables = []string{"PATH", "CMAKE_PREFIX_PATH", "CMAKE_LIBRARY_PATH", "CCACHE_EXTRAFILES", "INCLUDE", "LIB"}
 
 func checkedMark(dir view.Dir, env environ.Env) string {
 	return store.Key(append(env.Only(planOptions...), string(dir))...)
@@ -90,6 +90,9 @@ func (r *Resolution) Apply(env environ.Env) environ.Env {
 	}
 	if r.Host.Family == toolchains.MSVC {
 		prepend("LIB", r.View.Lib())
+		if slices.ContainsFunc(env.List("INCLUDE"), func(dir string) bool { return probe.Exists(dir, "cuda_runtime_api.h") }) {
+			prepend("INCLUDE", r.View.Include())
+		}
 	}
 	// A ccache in front of a stand-in must tell one plan from another.
 	prepend("CCACHE_EXTRAFILES", r.View.NameFile())

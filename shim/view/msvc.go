@@ -4,6 +4,7 @@ import (
 	"errors"
 	"strings"
 
+	"nvshim/toolchains/environ"
 	"nvshim/toolchains/msvc"
 	"nvshim/toolchains/probe"
 )
@@ -16,10 +17,7 @@ func (b *builder) writeVCVars(dir Dir) error {
 	}
 	script, arguments := probe.VCVars(c)
 	forward := func(name, words string) error {
-		// cmd reads a batch file in the console's code page, so the path comes in a variable where it can.
-		call := `call "` + strings.ReplaceAll(script, "%", "%%%%") + `" `
-		text := "@if defined VCINSTALLDIR goto prompt\r\n@" + call + words + "\r\n@exit /b\r\n" +
-			":prompt\r\n" + `@call "%VCINSTALLDIR%Auxiliary\Build\vcvarsall.bat" ` + words + "\r\n"
+		text := environ.BatchFile(`@call "` + strings.ReplaceAll(script, "%", "%%%%") + `" ` + words + "\r\n")
 		return writeFile(dir.Path("host", "VC", "Auxiliary", "Build", name), text)
 	}
 	return errors.Join(forward("vcvars64.bat", strings.Join(arguments, " ")+" %*"), forward("vcvarsall.bat", "%* "+arguments[1]))

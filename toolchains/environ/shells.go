@@ -12,41 +12,59 @@ func (e Env) Since(old Env) map[string]string {
 	changed := map[string]string{}
 	for _, entry := range slices.Concat(e, old) {
 		if name, _, _ := strings.Cut(entry, "="); name != "" && e.Get(name) != old.Get(name) {
+			if Windows { // Path and PATH are one variable
+				name = spellingIn(e, name)
+			}
 			changed[name] = e.Get(name)
 		}
 	}
 	return changed
 }
 
-// Shell writes the statement that sets a variable, or unsets it if value is empty.
-type Shell func(name, value string) (string, error)
+func spellingIn(env Env, name string) string {
+	if i := slices.IndexFunc(env, func(entry string) bool { return defines(entry, name) }); i >= 0 {
+		return env[i][:len(name)]
+	}
+	return name
+}
+
+// Shell writes the statements that set variables.
+type Shell struct {
+	// statement sets one variable, or unsets it if value is empty.
+	statement func(name, value string) (string, error)
+	// frame, if there is one, makes a whole script of the statements.
+	frame func(script string) string
+}
 
 // ShellNamed returns one of the shells that `nvshim env` writes for.
 func ShellNamed(name string) (Shell, bool) {
 	switch name {
 	case "sh", "bash", "zsh":
-		return posix, true
+		return Shell{statement: posix}, true
 	case "fish":
-		return fish, true
+		return Shell{statement: fish}, true
 	case "powershell", "pwsh":
-		return powershell, true
+		return Shell{statement: powershell}, true
 	case "cmd":
-		return cmd, true
+		return Shell{cmd, BatchFile}, true
 	case "github":
-		return github, true
+		return Shell{statement: github}, true
 	}
-	return nil, false
+	return Shell{}, false
 }
 
 // Script returns the statements for all the variables.
 func (s Shell) Script(variables map[string]string) (string, error) {
 	var script strings.Builder
 	for _, name := range slices.Sorted(maps.Keys(variables)) {
-		statement, err := s(name, variables[name])
+		statement, err := s.statement(name, variables[name])
 		if err != nil {
 			return "", err
 		}
 		script.WriteString(statement + "\n")
+	}
+	if s.frame != nil {
+		return s.frame(script.String()), nil
 	}
 	return script.String(), nil
 }
@@ -54,6 +72,10 @@ func (s Shell) Script(variables map[string]string) (string, error) {
 func posix(name, value string) (string, error) {
 	if value == "" {
 		return "unset " + name + ";", nil
+	}
+	// Git Bash keeps PATH in its own form, and converts it for Windows programs.
+	if Windows && name == "PATH" {
+		return `export PATH="$(/usr/bin/cygpath -up ` + Quote(value) + `)";`, nil
 	}
 	return "export " + name + "=" + Quote(value) + ";", nil
 }
@@ -97,7 +119,24 @@ func cmd(name, value string) (string, error) {
 		}
 		text.WriteRune(r)
 	}
-	return "@set " + name + "=" + text.String() + "\r", nil
+	line := "@set " + name + "=" + text.String()
+	if len([]rune(line)) > maxCmdLine {
+		return "", fmt.Errorf("%s would be longer than cmd's limit of %d characters; use `nvshim run`", name, maxCmdLine)
+	}
+	return line + "\r", nil
+}
+
+// BatchFile makes lines of UTF-8 safe to run as a batch file. cmd reads one in
+// the console's code page, and with delayed expansion it eats exclamation marks.
+func BatchFile(lines string) string {
+	if strings.ContainsFunc(lines, func(r rune) bool { return r > '~' }) {
+		lines = "@for /f \"tokens=2 delims=:.\" %%p in ('chcp') do @set NVSHIM_CODE_PAGE=%%p\r\n@chcp 65001 >nul\r\n" +
+			lines + "@chcp %NVSHIM_CODE_PAGE% >nul\r\n@set NVSHIM_CODE_PAGE=\r\n"
+	}
+	if strings.Contains(lines, "!") {
+		lines = "@if not \"!OS!\"==\"%OS%\" goto plain\r\n@echo nvshim: run this file without delayed expansion 1>&2\r\n@exit /b 1\r\n:plain\r\n" + lines
+	}
+	return lines
 }
 
 func github(name, value string) (string, error) {

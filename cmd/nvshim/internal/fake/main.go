@@ -8,6 +8,7 @@
 //	// rejects WORD: MESSAGE   fail with MESSAGE if one does
 //	// show VARIABLE           print a variable
 //	// show-source             print the source itself
+//	// run-cl                  as nvcc, find and run cl as nvcc.exe does
 package main
 
 import (
@@ -47,6 +48,10 @@ func main() {
 
 func compile(name string, arguments []string) {
 	fmt.Println(name+":", strings.Join(arguments, " "))
+	if strings.HasPrefix(name, "cl ") {
+		fmt.Printf("cl INCLUDE=%s\ncl LIB=%s\n", os.Getenv("INCLUDE"), os.Getenv("LIB"))
+	}
+	arguments = withOptionsFiles(arguments)
 	output := ""
 	for i, argument := range arguments {
 		switch {
@@ -82,6 +87,8 @@ func obey(source string, arguments []string) {
 			os.Exit(3)
 		case order == "show":
 			fmt.Printf("%s=%s\n", word, os.Getenv(word))
+		case order == "run-cl":
+			runCL(arguments)
 		case order == "show-source":
 			fmt.Print(source)
 		}
