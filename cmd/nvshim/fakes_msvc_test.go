@@ -2,18 +2,28 @@ package main
 
 import (
 	"encoding/json"
+	"fmt"
 	"path/filepath"
+	"strconv"
 	"strings"
 
 	"github.com/rogpeppe/go-internal/testscript"
 
 	"nvshim/toolchains"
+	"nvshim/toolchains/textfile"
 )
 
 const (
 	fakeKits = `system\Program Files (x86)\Windows Kits\10`
 	fakeSDK  = "10.0.22621.0"
 )
+
+// withWindows adds the script commands that the Windows goldens use.
+func (f fakes) withWindows(commands map[string]func(*testscript.TestScript, bool, []string)) map[string]func(*testscript.TestScript, bool, []string) {
+	commands["msvc"], commands["vswhere"], commands["python"], commands["prompt"] = f.msvc, f.vswhere, f.python, prompt
+	commands["utf16"], commands["longfile"], commands["leftovers"] = utf16, longfile, leftovers
+	return commands
+}
 
 // fakeVCVars takes ARCH SDK -vcvars_ver=TOOLSET, and counts its calls in a file beside it.
 const fakeVCVars = `@echo off
@@ -84,4 +94,35 @@ func (f fakes) vswhere(ts *testscript.TestScript, _ bool, arguments []string) {
 	listing, err := json.Marshal([]map[string]string{{"installationPath": filepath.ToSlash(ts.MkAbs(arguments[0]))}})
 	ts.Check(err)
 	f.install(ts, `system\Program Files (x86)\Microsoft Visual Studio\Installer\vswhere`, "-products="+string(listing))
+}
+
+// python DIR installs the interpreter of a Windows virtual environment.
+func (f fakes) python(ts *testscript.TestScript, _ bool, arguments []string) {
+	path, err := json.Marshal([]string{filepath.ToSlash(ts.MkAbs(arguments[0] + `\Lib\site-packages`))})
+	ts.Check(err)
+	f.install(ts, arguments[0]+`\Scripts\python`, "name=python", "-c="+string(path))
+}
+
+// utf16 FILE recodes a file.
+func utf16(ts *testscript.TestScript, _ bool, arguments []string) {
+	write(ts, arguments[0], string(textfile.UTF16(ts.ReadFile(arguments[0]))))
+}
+
+// longfile FILE PREFIX COUNT writes that many numbered words.
+func longfile(ts *testscript.TestScript, _ bool, arguments []string) {
+	count, err := strconv.Atoi(arguments[2])
+	ts.Check(err)
+	var text strings.Builder
+	for i := range count {
+		fmt.Fprintf(&text, "%s%d\n", arguments[1], i)
+	}
+	write(ts, arguments[0], text.String())
+}
+
+// leftovers GLOB checks for files in the script's temporary folder.
+func leftovers(ts *testscript.TestScript, negated bool, arguments []string) {
+	found, err := filepath.Glob(filepath.Join(ts.Getenv("TMP"), arguments[0]))
+	if ts.Check(err); len(found) > 0 == negated {
+		ts.Fatalf("the temporary folder holds %q", found)
+	}
 }

@@ -32,17 +32,14 @@ func TestScripts(t *testing.T) {
 		Dir:                 "../../testdata/script",
 		RequireExplicitExec: true,
 		Setup:               isolate,
-		Cmds: map[string]func(*testscript.TestScript, bool, []string){
+		Cmds: fakes.withWindows(map[string]func(*testscript.TestScript, bool, []string){
 			"toolkit": fakes.toolkit,
-			"msvc":    fakes.msvc,
-			"prompt":  prompt,
-			"vswhere": fakes.vswhere,
 			"gcc":     fakes.gcc,
 			"gpus":    fakes.gpus,
 			"fake":    fakes.any,
 			"exits":   exits,
 			"capture": capture,
-		},
+		}),
 	})
 }
 
@@ -77,7 +74,11 @@ func isolate(env *testscript.Env) error {
 	}
 	own := filepath.SplitList(env.Getenv("PATH"))[0]
 	env.Setenv("NVSHIM", filepath.Join(own, environ.Exe("nvshim")))
-	env.Setenv("PATH", environ.JoinList([]string{own, bin}))
+	path := []string{own, bin}
+	if environ.Windows {
+		path = append(path, filepath.Join(os.Getenv("SystemRoot"), "System32"))
+	}
+	env.Setenv("PATH", environ.JoinList(path))
 	env.Setenv("TEST_SYSTEM_ROOT", filepath.Join(env.WorkDir, "system"))
 	for _, name := range []string{"HOME", "USERPROFILE"} {
 		env.Setenv(name, filepath.Join(env.WorkDir, "home"))

@@ -13,7 +13,7 @@ import (
 )
 
 // cccl is the profile's setting for CUDA 13's cccl folder.
-const cccl = `INCLUDES += "-I$(TOP)/include/cccl" $(_SPACE_)`
+const cccl = `INCLUDES =+ $(_SPACE_) "-I$(TOP)/include/cccl"`
 
 // maxCopiedBytes keeps huge static libraries out of a view that cannot link to them.
 const maxCopiedBytes = 32 << 20

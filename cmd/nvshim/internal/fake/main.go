@@ -8,6 +8,7 @@
 //	// rejects WORD: MESSAGE   fail with MESSAGE if one does
 //	// show VARIABLE           print a variable
 //	// show-source             print the source itself
+//	// show-file VARIABLE: NAME  print a file below a variable's folder
 //	// run-cl                  as nvcc, find and run cl as nvcc.exe does
 package main
 
@@ -87,6 +88,10 @@ func obey(source string, arguments []string) {
 			os.Exit(3)
 		case order == "show":
 			fmt.Printf("%s=%s\n", word, os.Getenv(word))
+		case order == "show-file":
+			text, err := os.ReadFile(filepath.Join(os.Getenv(word), message))
+			check(err)
+			fmt.Print(string(text))
 		case order == "run-cl":
 			runCL(arguments)
 		case order == "show-source":
