@@ -23,7 +23,7 @@ torch.ops.load_library(*glob.glob(glob.escape(sys.argv[1]) + "/affine*.so"))
 values = torch.arange(-500_000, 500_001, dtype=torch.float32)
 assert torch.equal(torch.ops.affine.apply(values.cuda()).cpu(), 3 * values + 1), "wrong values"
 """
-PIP = "-m pip install --no-build-isolation --no-deps --no-index".split()
+PIP = ["-m", "pip", "install", "--no-build-isolation", "--no-deps", "--no-index"]
 
 
 def run(command: list[str], variables: dict[str, str]) -> tuple[int, str]:
