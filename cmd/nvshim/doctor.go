@@ -1,7 +1,6 @@
 package main
 
 import (
-	"cmp"
 	"fmt"
 	"strings"
 
@@ -10,7 +9,7 @@ import (
 	"nvshim/shim/doctor"
 	"nvshim/shim/setup"
 	"nvshim/toolchains"
-	"nvshim/toolchains/environ"
+	"nvshim/toolchains/probe"
 	"nvshim/toolchains/store"
 )
 
@@ -36,11 +35,7 @@ func examine(c *cli.Context) error {
 	}
 	env := environment(c)
 	request := setup.NewRequest(env, nil)
-	for _, name := range []string{"python3", "python"} {
-		if path, found := env.Find(name, environ.Any); found {
-			request.Python = cmp.Or(request.Python, path)
-		}
-	}
+	request.Python = probe.DefaultPython(env)
 	found, err := setup.NewSurvey(s, request)
 	if err != nil {
 		return err

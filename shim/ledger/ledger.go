@@ -109,7 +109,7 @@ func Expire(s store.Store, viewName string, env environ.Env, command []string) [
 		if first.Cargo && (target != "" || slices.ContainsFunc(targets, first.liesIn)) {
 			return slices.ContainsFunc(targets, first.liesIn)
 		}
-		return slices.ContainsFunc(places, first.liesIn) || within(places[0], first.Folder) ||
+		return slices.ContainsFunc(places[1:], first.liesIn) || within(places[0], first.Folder) || isProject(places[0]) && first.liesIn(places[0]) ||
 			slices.ContainsFunc(b.entries, func(e entry) bool { return e.Origin == places[0] })
 	}
 	var folders []string
@@ -143,6 +143,12 @@ func placesIn(words []string) []string {
 		}
 	}
 	return places
+}
+
+// isProject tells a project's folder from one, such as the home folder, that merely holds builds.
+func isProject(dir string) bool {
+	names := []string{"CMakeLists.txt", "Makefile", "meson.build", "setup.py", "pyproject.toml", "Cargo.toml"}
+	return slices.ContainsFunc(names, func(name string) bool { return store.StampOf(filepath.Join(dir, name)).Size >= 0 })
 }
 
 func (e entry) liesIn(dir string) bool { return within(e.Folder, dir) }

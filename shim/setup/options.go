@@ -46,7 +46,7 @@ type Request struct {
 // of any earlier set-up: see Undo.
 func NewRequest(env environ.Env, command []string) Request {
 	request := Request{Python: probe.PythonOf(env, command), Archs: archsIn(command)}
-	request.Env = env.Only(slices.Concat(planOptions, archVariables, probe.RootVariables, probe.NVCCVariables,
+	request.Env = env.Only(slices.Concat(planOptions, []string{"VIRTUAL_ENV"}, archVariables, probe.RootVariables, probe.NVCCVariables,
 		probe.HostVariables, probe.GPUVariables, probe.LibraryVariables, probe.SystemVariables)...)
 	return request
 }

@@ -95,6 +95,12 @@ func (s *Survey) probeCUDA() {
 	}
 	var broken []error
 	s.Toolkits, broken = s.prober.Toolkits(s.Python)
+	if len(s.Toolkits) == 0 && s.request.Python == "" {
+		// NVIDIA's wheels also serve a build that has nothing to do with Python.
+		if python, err := s.prober.Python(probe.DefaultPython(s.request.Env)); err == nil {
+			s.Toolkits, broken = s.prober.Toolkits(python)
+		}
+	}
 	for _, err := range broken {
 		s.warn("toolkit-not-found", "%v", err)
 	}

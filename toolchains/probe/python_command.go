@@ -62,6 +62,13 @@ func firstOf(paths ...string) string {
 	return ""
 }
 
+// DefaultPython returns the interpreter that the user would get by its plain name.
+func DefaultPython(env environ.Env) string {
+	python3, _ := env.Find("python3", environ.Any)
+	python, _ := env.Find("python", environ.Any)
+	return firstOf(activePython(env), python3, python)
+}
+
 func activePython(env environ.Env) string {
 	return firstOf(pythonIn(env.Get("VIRTUAL_ENV")), pythonIn(env.Get("CONDA_PREFIX")))
 }
