@@ -176,7 +176,7 @@ func (c *Compile) Run() (launch.Status, error) {
 		a, err = c.tryUntilDone(a)
 	}
 	if problem, ok := errors.AsType[*toolchains.Problem](err); ok {
-		c.journal.Record(journal.Compile{Problems: []toolchains.Problem{*problem}})
+		c.report(journal.Compile{Problems: []toolchains.Problem{*problem}})
 	}
 	if err != nil {
 		return launch.Status{}, err
@@ -254,7 +254,7 @@ func (c *Compile) finish(a *attempt) error {
 // report leaves changes to the run's summary. With no run, only warnings are shown.
 func (c *Compile) report(report journal.Compile) {
 	report.Changes = slices.DeleteFunc(slices.Clone(report.Changes), func(change toolchains.Change) bool { return change.Routine })
-	if c.journal != "" {
+	if report.NVCC = c.isNVCC(); c.journal != "" {
 		c.journal.Record(report)
 		return
 	}

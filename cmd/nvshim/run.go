@@ -11,7 +11,9 @@ import (
 	"nvshim/shim/journal"
 	"nvshim/shim/launch"
 	"nvshim/shim/ledger"
+	"nvshim/shim/rules"
 	"nvshim/toolchains"
+	"nvshim/toolchains/environ"
 )
 
 // exitNotRun is what shells give for a command that they cannot find.
@@ -51,6 +53,7 @@ func run(c *cli.Context) error {
 	cwd, _ := os.Getwd()
 	env := b.MarkChecked(b.Apply(b.env)).With(journal.Variable, string(notes)).With(ledger.OriginVariable, cwd)
 
+	command, redirected := b.Redirect(command)
 	// The command itself may be nvcc, and must be found on the new PATH.
 	_ = os.Setenv("PATH", env.Get("PATH"))
 	program, err := exec.LookPath(command[0])
@@ -58,15 +61,14 @@ func run(c *cli.Context) error {
 		shim.Say("cannot run the build: %v", err)
 		return exit{Code: exitNotRun}
 	}
-	changes := append(b.Changes, b.expire(command)...)
+	changes := slices.Concat(b.Changes, redirected, b.expire(command))
 	status, err := launch.Build(launch.Command{Path: program, Args: command[1:], Env: env})
 	if err != nil {
 		return err
 	}
 	compiles := notes.Compiles()
-	if len(compiles) == 0 && status.OK() && b.Survey.Python.Executable != "" && slices.Contains(command, "install") {
-		changes = append(changes, toolchains.Change{ID: staleID, Text: "nothing was compiled; to replace a wheel that was built earlier, " +
-			"add --no-cache-dir --force-reinstall --no-deps"})
+	if !slices.ContainsFunc(compiles, func(compile journal.Compile) bool { return compile.NVCC }) {
+		changes = append(changes, b.whyNoNVCC(command, status)...)
 	}
 	if !status.Interrupted {
 		changes = append(changes, b.GeneratorWarning(env, command, !status.OK() && len(notes.Compiles()) == 0)...)
@@ -84,4 +86,15 @@ func (b *build) expire(command []string) []toolchains.Change {
 		changes = append(changes, toolchains.Change{ID: staleID, Text: "marked the CUDA objects in " + folder + " out of date, since they were built under another plan"})
 	}
 	return changes
+}
+
+// whyNoNVCC names the usual reasons why a build that should have called nvcc has not.
+func (b *build) whyNoNVCC(command []string, status launch.Status) []toolchains.Change {
+	switch {
+	case status.OK() && b.Survey.Python.Executable != "" && slices.Contains(command, "install"):
+		return []toolchains.Change{{ID: staleID, Text: "nothing was compiled; to replace a wheel that was built earlier, add --no-cache-dir --force-reinstall --no-deps"}}
+	case !status.OK() && slices.Contains([]string{"make", "ninja"}, environ.ProgramName(command[0])):
+		return []toolchains.Change{{ID: rules.ViewID, Text: "no call of nvcc came through nvshim; if the build names nvcc by its full path, make that " + b.View.NVCC()}}
+	}
+	return nil
 }

@@ -23,6 +23,7 @@ type Journal string
 
 // Compile is what one compiler call has to report.
 type Compile struct {
+	NVCC     bool                 `json:",omitempty"`
 	Changes  []toolchains.Change  `json:",omitempty"`
 	Problems []toolchains.Problem `json:",omitempty"`
 	// Seconds is the processor time spent, and Elsewhere the part of it that went

@@ -32,8 +32,11 @@ type Lowering struct {
 // make and the target GPUs can run. docs/choices.md gives the rules.
 func (p *planner) fitArchitectures() error {
 	asked, readable := readRequest(p.Line, p.build.Toolkit)
-	if !readable || asked.vague && !p.allows("arch-missing") {
+	if !readable || (asked.vague || asked.misspelled != "") && !p.allows("arch-missing") {
 		return nil
+	}
+	if asked.misspelled != "" {
+		p.note("arch-missing", "passed %s as nvcc takes it", asked.misspelled)
 	}
 	images := p.withSuffixes(p.startingImages(asked))
 	if len(images) == 0 {
@@ -45,7 +48,7 @@ func (p *planner) fitArchitectures() error {
 		return err
 	}
 	images = p.withoutRejected(p.withSuffixes(p.withTargets(p.lowered(images, false))))
-	if p.Phase.OneArch() && !slices.Equal(images, asked.images) {
+	if p.Phase.OneArch() && (!slices.Equal(images, asked.images) || asked.misspelled != "") {
 		images = p.oneImage(images)
 		p.Lowerings = filter(p.Lowerings, func(l Lowering) bool { return l.To == images[0].Virtual })
 	}

@@ -37,6 +37,7 @@ func TestArchitectures(t *testing.T) {
 		{"old PTX that served the GPU", "13.0 8.6", "-c <70:compute_70> <90:sm_90>", "-c <90:sm_90> <86:sm_86>"},
 		{"too new becomes the newest PTX", "12.4", "-c <86:sm_86> <100:sm_100> <120:sm_120>", "-c <86:sm_86> <90:compute_90>"},
 		{"only the suffix is too new", "11.8", "-c <90a:sm_90a>", "-c <90:sm_90>"},
+		{"as nvidia-smi prints it", "12.4", "-c -arch=8.6 <75:sm_7.5>", "-c <86:sm_86> <86:compute_86> <75:sm_75>"},
 		{"nonsense is for nvcc to reject", "12.4 8.6", "-c -arch=volta", "-c -arch=volta"},
 		{"cut a list", "12.9 8.6 native", "-c <75:sm_75> <86:sm_86> <90:[sm_90,compute_90]>", "-c <86:sm_86>"},
 		{"cut all-major", "12.9 8.6 native", "-c -arch=all-major", "-c <86:sm_86>"},

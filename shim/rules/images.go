@@ -48,6 +48,8 @@ type request struct {
 	byArg map[int][]Image
 	// vague is set when an option is "native", or has lost its value.
 	vague bool
+	// misspelled is an option that names its architecture as nvidia-smi does.
+	misspelled string
 }
 
 var archOptions = []string{"-arch", "-code", "-gencode"}
@@ -72,15 +74,23 @@ func readRequest(line args.Line, toolkit toolchains.Toolkit) (request, bool) {
 		default:
 			continue
 		}
-		if slices.Contains([]string{"", "native", "sm_", "compute_", "sm_native", "compute_native"}, arch) {
+		if slices.Contains([]string{"", "native", "sm_", "compute_", "sm_native", "compute_native", "any", "auto"}, arch) {
 			r.vague = true
 			continue
 		}
-		images, ok := imagesOf(arch, codes, toolkit)
+		proper := slices.Clone(codes)
+		for j, code := range codes {
+			proper[j] = properName(code)
+		}
+		images, ok := imagesOf(properName(arch), proper, toolkit)
 		if !ok {
 			return r, false
 		}
-		r.byArg[i], r.images = images, append(r.images, images...)
+		if r.images = append(r.images, images...); properName(arch) == arch && slices.Equal(proper, codes) {
+			r.byArg[i] = images
+		} else {
+			r.misspelled = arg.String()
+		}
 	}
 	return r, true
 }
@@ -95,6 +105,20 @@ func splitGencode(value string) (arch string, codes []string) {
 		}
 	}
 	return arch, codes
+}
+
+// properName turns 8.6, 86 and compute_8.6 into what nvcc takes.
+func properName(name string) string {
+	arch, err := toolchains.ParseArch(name)
+	switch {
+	case err != nil:
+		return name
+	case strings.HasPrefix(name, string(PTX)):
+		return arch.Virtual()
+	case strings.HasPrefix(name, string(LTO)):
+		return string(LTO) + arch.Digits()
+	}
+	return arch.String()
 }
 
 func parseCode(name string) (toolchains.Arch, Form, bool) {

@@ -101,7 +101,8 @@ func (r *Resolution) Apply(env environ.Env) environ.Env {
 }
 
 func (r *Resolution) nameToolkit(env environ.Env, values map[string]string) {
-	for _, name := range probe.RootVariables {
+	// Hand-written Makefiles read the last few.
+	for _, name := range slices.Concat(probe.RootVariables, []string{"CUDAPATH", "CUDA_DIR", "CUDADIR", "CUDA_INSTALL_PATH", "CUDA_TOOLKIT_PATH"}) {
 		values[name] = string(r.View)
 	}
 	if r.Host.Family == toolchains.MSVC { // torch, CuPy and others load the DLLs in its bin

@@ -1,0 +1,87 @@
+package setup
+
+import (
+	"fmt"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"nvshim/shim/rules"
+	"nvshim/toolchains"
+	"nvshim/toolchains/environ"
+	"nvshim/toolchains/probe"
+)
+
+// mention is a word of a build's command that names a real toolkit, and so
+// would lead the build around nvshim.
+type mention struct {
+	index        int
+	prefix, path string
+	nvcc         string
+}
+
+// mentionsIn finds a full path of nvcc as the program, and settings such as
+// CUDAPATH=DIR, -DCMAKE_CUDA_COMPILER=NVCC and --with-cuda=DIR.
+func mentionsIn(command []string) []mention {
+	var mentions []mention
+	for i, word := range command {
+		name, path, isSetting := strings.Cut(word, "=")
+		lower, prefix := strings.ToLower(name), name+"="
+		if i == 0 {
+			path, prefix = word, ""
+		} else if !isSetting || !strings.Contains(lower, "cuda") && !strings.Contains(lower, "nvcc") || strings.Contains(lower, "host") {
+			continue
+		}
+		isNVCC := environ.ProgramName(path) == "nvcc"
+		if !filepath.IsAbs(path) || !isNVCC && (i == 0 || !probe.Exists(path, "bin")) {
+			continue
+		}
+		if nvcc, found := (&probe.Prober{}).NVCCAt(path); found {
+			mentions = append(mentions, mention{i, prefix, path, nvcc})
+		}
+	}
+	return mentions
+}
+
+// Redirect returns the command with the view in place of any toolkit that it names.
+func (r *Resolution) Redirect(command []string) ([]string, []toolchains.Change) {
+	command = slices.Clone(command)
+	var changes []toolchains.Change
+	for _, m := range mentionsIn(command) {
+		replacement := string(r.View)
+		if environ.ProgramName(m.path) == "nvcc" {
+			replacement = r.View.NVCC()
+		}
+		if replacement != m.path {
+			changes = append(changes, toolchains.Change{ID: rules.ViewID, Text: fmt.Sprintf("sent %s to nvshim's view of %s", command[m.index], r.Toolkit)})
+			command[m.index] = m.prefix + replacement
+		}
+	}
+	return command, changes
+}
+
+// archsIn finds sm_120, compute_120 and -DCMAKE_CUDA_ARCHITECTURES=120 in a command.
+func archsIn(command []string) []toolchains.Arch {
+	var archs []toolchains.Arch
+	for _, word := range command {
+		for _, marker := range append([]string{"=sm_", " sm_", "=compute_", "CUDA_ARCHITECTURES"}, archVariables...) {
+			for _, rest := range strings.Split(" "+word, marker)[1:] {
+				list, _, _ := strings.Cut(strings.TrimLeft(rest, `="'`), " ")
+				archs = append(archs, archsInList(strings.TrimRight(list, `"']`))...)
+			}
+		}
+	}
+	return toolchains.SortArchs(archs)
+}
+
+// archsInList reads what it can of a list such as "7.5;8.6+PTX" or "75-real".
+func archsInList(list string) []toolchains.Arch {
+	var archs []toolchains.Arch
+	for _, word := range toolchains.SplitList(list) {
+		word, _, _ = strings.Cut(strings.TrimSuffix(word, "+PTX"), "-")
+		if arch, err := toolchains.ParseArch(word); err == nil {
+			archs = append(archs, arch)
+		}
+	}
+	return archs
+}
