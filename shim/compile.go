@@ -102,12 +102,9 @@ type attempt struct {
 func (c *Compile) plan(repairs rules.Repairs) (*attempt, error) {
 	a := &attempt{repairs: repairs}
 	var err error
-	switch c.dialect {
-	case args.NVCC:
+	if c.isNVCC() {
 		a.Plan, err = rules.ForNVCC(&c.setup.Build, c.machine, c.line, repairs)
-	case args.CL:
-		a.Plan = rules.ForCL(&c.setup.Build, c.machine, c.line, repairs)
-	default:
+	} else {
 		a.Plan = rules.ForHost(c.dialect, &c.setup.Build, c.machine, c.line, repairs)
 	}
 	if err != nil {

@@ -8,6 +8,7 @@ import (
 	"nvshim/shim/args"
 	"nvshim/shim/view"
 	"nvshim/toolchains"
+	"nvshim/toolchains/environ"
 )
 
 // The header that shows a folder to hold the CUDA runtime's headers.
@@ -46,12 +47,15 @@ func (p *planner) redirectIncludes() {
 	p.rewriteItems([]string{"-Xcompiler"}, func(_, item string) (args.Line, bool) {
 		// The shell that nvcc calls splits an item at its spaces.
 		words := []string{item}
-		if !strings.ContainsAny(item, "\"'\\$`") {
+		forCL := p.Host.Family == toolchains.MSVC
+		if forCL {
+			words = environ.SplitWindows(item)
+		} else if !strings.ContainsAny(item, "\"'\\$`") {
 			words = strings.Fields(item)
 		}
 		for i, word := range words {
-			if dir, isInclude := strings.CutPrefix(word, "-I"); isInclude {
-				if line, changed := redirect("-I", dir); changed && len(words) > 1 {
+			if strings.HasPrefix(word, "-I") || forCL && strings.HasPrefix(word, "/I") {
+				if line, changed := redirect("-I", word[len("-I"):]); changed && len(words) > 1 {
 					return line.With(args.ForHost(slices.Delete(words, i, i+1)...)), true
 				} else if changed {
 					return line, true

@@ -72,6 +72,9 @@ func (p *planner) replaceStrayFiles() {
 			return nil, false
 		}
 		name := filepath.Base(arg.Value)
+		if name == arg.Value && strings.HasSuffix(name, ".lib") && !p.world.Exists(name) { // link.exe searches for it
+			return nil, false
+		}
 		if stem, _, versioned := strings.Cut(name, ".so."); versioned {
 			name = stem + ".so"
 		}

@@ -106,27 +106,22 @@ func ForNVCC(build *Build, world World, line args.Line, repairs Repairs) (Plan, 
 	return p.Plan, nil
 }
 
-// ForCL is ForHost for cl.
-func ForCL(build *Build, world World, line args.Line, repairs Repairs) Plan {
-	p := newPlanner(args.CL, build, world, line, repairs)
-	p.translateForCL()
-	p.redirectIncludes()
-	p.supplyHeaders()
-	p.redirectLibraries()
-	p.applyFixes()
-	p.finishForCL()
-	return p.Plan
-}
-
 // ForHost plans a call of the host compiler that involves CUDA.
 func ForHost(dialect args.Dialect, build *Build, world World, line args.Line, repairs Repairs) Plan {
 	p := newPlanner(dialect, build, world, line, repairs)
-	p.dropMSVCFlags()
+	if dialect == args.CL {
+		p.translateForCL()
+	} else {
+		p.dropMSVCFlags()
+	}
 	p.redirectIncludes()
 	p.supplyHeaders()
 	p.answerGPUProbe()
 	p.redirectLibraries()
 	p.applyFixes()
+	if dialect == args.CL {
+		p.finishForCL()
+	}
 	return p.Plan
 }
 
