@@ -223,7 +223,11 @@ func (c *Compile) listCodeForCargo(command launch.Command) (launch.Status, error
 
 // finish shows the attempt that counts, and deals with its outputs.
 func (c *Compile) finish(a *attempt) error {
-	a.Show(a.realPaths())
+	edit := a.realPaths()
+	if edit == nil {
+		edit = c.linkerForCMake(a)
+	}
+	a.Show(edit)
 	report := journal.Compile{Changes: a.Changes, Seconds: a.Seconds}
 	report.Elsewhere = a.Seconds * a.ShareElsewhere(c.setup.Target.GPUs)
 	defer func() { c.report(report) }()
@@ -250,7 +254,8 @@ func (c *Compile) finish(a *attempt) error {
 
 // report leaves changes to the run's summary. With no run, only warnings are shown.
 func (c *Compile) report(report journal.Compile) {
-	report.Changes = slices.DeleteFunc(slices.Clone(report.Changes), func(change toolchains.Change) bool { return change.Routine })
+	isProbe := cmakeProbeOf(c.line) != ""
+	report.Changes = slices.DeleteFunc(slices.Clone(report.Changes), func(change toolchains.Change) bool { return change.Routine || isProbe })
 	if report.NVCC = c.isNVCC(); c.journal != "" {
 		c.journal.Record(report)
 		return

@@ -158,7 +158,10 @@ func (n Needs) Suggest(hosts []Host) Version {
 	return slices.MinFunc(Releases, func(a, b Release) int { return slices.Compare(score(a), score(b)) }).Version
 }
 
-// InstallCUDA returns the command that installs a release.
+// InstallCUDA says how to install a release.
 func InstallCUDA(release Version) string {
+	if release.Less(Releases[0].Version) {
+		return "take CUDA " + release.Release().String() + " from NVIDIA's installer, and name it with --cuda"
+	}
 	return "nvshim toolchains install cuda@" + release.Release().String()
 }

@@ -12,6 +12,7 @@ import (
 	"nvshim/shim/ledger"
 	"nvshim/shim/sources"
 	"nvshim/shim/view"
+	"nvshim/toolchains/install"
 	"nvshim/toolchains/store"
 )
 
@@ -56,6 +57,7 @@ func Run(s store.Store, all bool) (Report, error) {
 			_ = os.Remove(path + store.LockSuffix)
 		}
 	}
+	install.Sweep(s)
 	if busy {
 		return report, nil
 	}

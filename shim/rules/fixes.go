@@ -47,7 +47,7 @@ func (p *planner) applyFixes() {
 			}
 		}
 		added = append(added, args.Split(p.Dialect, fix.Retry.Flags...)...)
-		if p.add(added...) {
+		if added = filter(added, func(arg args.Arg) bool { return p.add(arg) }); len(added) > 0 {
 			p.note(fix.ID, "added %s", environ.Join(added.Words()))
 		}
 		for _, header := range fix.Retry.Include {

@@ -1,5 +1,4 @@
 // Checks builtin-redefined on a GPU: the project's atomicAdd serves double, and the built-ins serve the rest.
-// Build: nvshim run -- nvcc -arch=native atomic_add.cu -o atomic_add
 #include <cuda_fp16.h>
 #include <cstdio>
 

@@ -1,5 +1,4 @@
 // Checks cuda13-changed-signatures on a GPU: CUDA 12's arguments must reach the right device.
-// Build with CUDA 13: nvshim run -- nvcc changed_signatures.cu -o changed_signatures
 #include <cstdio>
 
 static const size_t size = 1 << 21;

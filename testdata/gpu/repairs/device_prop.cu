@@ -1,5 +1,4 @@
 // Checks cuda13-removed-api on a GPU: each removed cudaDeviceProp field must equal the driver's attribute.
-// Build with CUDA 13: nvshim run -- nvcc device_prop.cu -o device_prop
 #include <cstdio>
 #include <cstring>
 

@@ -1,5 +1,4 @@
 // Checks entry-point-on-cuda11 on a GPU. CUDA 12 builds it unrepaired, and must print the same.
-// Build with CUDA 11.8: nvshim run -- nvcc entry_point.cu -o entry_point
 #include <cstdio>
 
 static int wrong;
