@@ -39,7 +39,7 @@ func isCubin(head []byte) bool {
 // cubinSize relies on a cubin's tables of headers coming last.
 func cubinSize(head []byte) uint64 {
 	h, _ := cubinHeader(head)
-	return max(h.Shoff+uint64(h.Shnum)*uint64(h.Shentsize), h.Phoff+uint64(h.Phnum)*uint64(h.Phentsize))
+	return max(uint64(binary.Size(h)), h.Shoff+uint64(h.Shnum)*uint64(h.Shentsize), h.Phoff+uint64(h.Phnum)*uint64(h.Phentsize))
 }
 
 func (r *reader) readCubinFile(data *io.SectionReader) ([]Module, error) {
