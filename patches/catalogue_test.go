@@ -36,6 +36,10 @@ func TestEveryHeaderRepairAndRetryHasAReproducer(t *testing.T) {
 	// No toolkit that the lab installs is old enough for this one.
 	const unreproduced = "std-function-gcc11"
 	for _, kind := range builtInKinds(t) {
+		// The lab has no MSVC. testdata/windows holds what runs with a real one.
+		if strings.HasPrefix(kind.ID, "msvc-") {
+			continue
+		}
 		if (kind.EditsToolkit() || len(kind.Retries) > 0) && len(kind.Reproducers) == 0 && kind.ID != unreproduced {
 			t.Errorf("%s has no reproducer", kind.ID)
 		}

@@ -74,7 +74,8 @@ func (c *Compile) runAdmitted(a *attempt, alone bool) (err error) {
 }
 
 func (c *Compile) usesCache(plan rules.Plan) bool {
-	if c.frontCache != "" || !c.cache.Caches(plan) {
+	// A cache is given the whole line, with no options file.
+	if c.frontCache != "" || !c.cache.Caches(plan) || !launch.Fits(c.program, plan.Line.Inlined().Words()) {
 		return false
 	}
 	// nvcc's own handling of a missing folder, or of two places for the output, must show.

@@ -38,7 +38,7 @@ func (t Toolkit) MSVCFault(host Host) *Problem {
 	case t.Version.Less(host.OldestCUDA):
 		return fault("msvc-too-new", "the C++ library of MSVC %s needs CUDA %s or newer, not %s", host.Version.Release(), host.OldestCUDA, t.Version.Release())
 	case host.Machine != X64:
-		return fault("msvc-32-bit", "%s is one of the %s tools, and CUDA needs x64 code", host.CXX, host.Tools())
+		return fault("msvc-32-bit", "the cl.exe asked for is one of the %s tools, and CUDA needs x64 code", host.Tools())
 	}
 	return nil
 }

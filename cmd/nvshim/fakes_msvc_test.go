@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"encoding/json"
 	"fmt"
 	"path/filepath"
@@ -121,7 +122,7 @@ func longfile(ts *testscript.TestScript, _ bool, arguments []string) {
 
 // leftovers GLOB checks for files in the script's temporary folder.
 func leftovers(ts *testscript.TestScript, negated bool, arguments []string) {
-	found, err := filepath.Glob(filepath.Join(ts.Getenv("TMP"), arguments[0]))
+	found, err := filepath.Glob(filepath.Join(cmp.Or(ts.Getenv("TMP"), ts.Getenv("TMPDIR")), arguments[0]))
 	if ts.Check(err); len(found) > 0 == negated {
 		ts.Fatalf("the temporary folder holds %q", found)
 	}

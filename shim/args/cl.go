@@ -105,7 +105,7 @@ func (cl) splitFile(text string) ([]string, error) {
 
 func (cl) fromFile(arg Arg) Arg { return arg }
 
-func (cl) toFile(line Line, path string) (text []byte, reference Arg) {
+func (cl) toFile(line Line, path string) (text []byte, short Line) {
 	var lines strings.Builder
 	for _, arg := range line {
 		for _, word := range arg.Words {
@@ -113,7 +113,7 @@ func (cl) toFile(line Line, path string) (text []byte, reference Arg) {
 		}
 		lines.WriteString("\r\n")
 	}
-	return textfile.UTF16(lines.String()), Word(OptionsFile, "@"+path)
+	return textfile.UTF16(lines.String()), Line{Word(OptionsFile, "@"+path)}
 }
 
 func (cl) Phase(line Line) Phase {

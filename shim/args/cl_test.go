@@ -76,9 +76,11 @@ func TestSpilledLinesReadBack(t *testing.T) {
 			for _, value := range rapid.SliceOfN(rapid.StringOfN(rapid.RuneFrom([]rune(`\" 'a(é$`)), 1, 8, -1), 1, 4).Draw(t, "values") {
 				words = append(words, "-I"+value, "x"+value)
 			}
-			text, short := Spill(dialect, Split(dialect, words...), path)
-			if got := parseFile(t, dialect, path, text, short...).Words(); !slices.Equal(got, words) {
-				t.Fatalf("%#v wrote %q, and read %q", dialect, text, got)
+			line := Split(dialect, words...)
+			text, short := Spill(dialect, line, path)
+			got := parseFile(t, dialect, path, text, short...)
+			if !slices.Equal(got.Values("-I"), line.Values("-I")) || !slices.Equal(got.Values(Input), line.Values(Input)) {
+				t.Fatalf("%#v wrote %q, and read %q", dialect, text, got.Words())
 			}
 		})
 	}

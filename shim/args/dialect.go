@@ -35,8 +35,8 @@ type Dialect interface {
 	splitFile(text string) ([]string, error)
 	// fromFile makes an argument mean on the command line what it meant in a file.
 	fromFile(arg Arg) Arg
-	// toFile returns the text of an options file for line, and the argument that names it.
-	toFile(line Line, path string) (text []byte, reference Arg)
+	// toFile returns the text of an options file for line, and the line that names it.
+	toFile(line Line, path string) (text []byte, short Line)
 }
 
 // Split reads words without opening any options file.

@@ -20,6 +20,8 @@ type Build struct {
 	HostPinned bool
 	// Unsupported is set when Host is too new for Toolkit, and the last resort.
 	Unsupported bool
+	// NoCL is why nvcc cannot compile, in a set-up that serves only NVRTC.
+	NoCL *toolchains.Problem `json:",omitempty"`
 	// Drivers maps a host stand-in's name to the compiler that it runs. One that
 	// is not listed runs the next program of its name on PATH.
 	Drivers map[string]string
@@ -86,6 +88,9 @@ func ForNVCC(build *Build, world World, line args.Line, repairs Repairs) (Plan, 
 	p := newPlanner(args.NVCC, build, world, line, repairs)
 	if p.Phase == args.Query {
 		return p.Plan, nil
+	}
+	if build.NoCL != nil {
+		return p.Plan, build.NoCL
 	}
 	if build.Host.Family == toolchains.MSVC {
 		p.forwardToCL()

@@ -65,12 +65,16 @@ func Resolve(s store.Store, request Request) (*Resolution, error) {
 		return nil, err
 	}
 	r := &Resolution{Survey: survey}
-	if r.Choice, err = survey.Choose(); err != nil {
+	tools, noCL, err := r.choose()
+	if err != nil {
 		return nil, err
 	}
 	r.Changes = slices.Concat(survey.Warnings, r.Choice.Changes)
 	for _, fault := range r.Choice.Faults {
 		r.Changes = append(r.Changes, toolchains.Change{ID: fault.ID, Text: fault.Cause + ". " + fault.Cure, Warning: true})
+	}
+	if noCL != nil {
+		r.Changes = append(r.Changes, toolchains.Change{ID: noCL.ID, Text: "only NVRTC can compile, because " + noCL.Cause + ". " + noCL.Cure, Warning: true})
 	}
 	r.Libraries = survey.prober.Libraries(r.Choice.Toolkit, survey.Python)
 	r.drivers = chooseDrivers(survey, r.Choice)
@@ -78,13 +82,11 @@ func Resolve(s store.Store, request Request) (*Resolution, error) {
 		Build: rules.Build{
 			Toolkit: r.Choice.Toolkit, Host: r.Choice.Host, Unsupported: r.Choice.Unsupported,
 			HostPinned: request.Env.Get(HostOption) != "", Drivers: r.drivers.real,
-			Target: survey.Target, Native: survey.native, Skip: survey.skip,
+			Target: survey.Target, Native: survey.native, Skip: survey.skip, NoCL: noCL,
 		},
 		PatchesDir:    request.Env.Get(PatchesOption),
 		SystemHeaders: probe.SystemHasHeaders(),
-	}
-	if r.MSVC, err = survey.prober.MSVCTools(r.Host); err != nil {
-		return nil, err
+		MSVC:          tools,
 	}
 	// How a toolchain was found is no part of the plan.
 	r.Toolkit.Source, r.Host.Source = "", ""

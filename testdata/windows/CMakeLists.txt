@@ -1,0 +1,6 @@
+cmake_minimum_required(VERSION 3.24)
+project(app LANGUAGES CXX CUDA)
+find_package(CUDAToolkit REQUIRED)
+add_executable(app main.cpp kernel.cu)
+target_compile_features(app PRIVATE cxx_std_17 cuda_std_17)
+target_link_libraries(app PRIVATE CUDA::cudart_static)
