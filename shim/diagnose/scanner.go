@@ -21,8 +21,8 @@ const (
 
 	// Trying to unwrap lines is slow, so a log that is full of near misses for one
 	// symptom gets this many tries, and then one for every so many bytes.
-	freeUnwraps    = 2000
-	bytesPerUnwrap = 64 << 10
+	freeUnwraps    = 500
+	bytesPerUnwrap = 1 << 20
 )
 
 // symptom is one regular expression of a kind, and the state of the search for it.
