@@ -53,7 +53,7 @@ func TestBuiltInCauses(t *testing.T) {
 
 		// Ordinary mistakes, among lines that builds which pass also print.
 		{"", "-- Could NOT find CUDA (missing: CUDA_NVCC_EXECUTABLE)\nmain.c:3:1: error: expected ';' before '}' token"},
-		{"", "No CUDA runtime is found, using CUDA_HOME='/opt/cuda'\n" + `k.cu(4): error: identifier "lenght" is undefined`},
+		{"", "No CUDA runtime is found, using CUDA_HOME='/opt/cuda'\n" + `k.cu(4): error: identifier "n_rows" is undefined`},
 		{"", "k.cpp:7:8: error: duplicate case value\n    7 |   case CUDA_ERROR_INVALID_SOURCE:\n      |        ^~~~"},
 		{"", "k.cpp:1:10: fatal error: tools/gcc: No such file or directory"},
 	} {
