@@ -232,7 +232,7 @@ func (c *Compile) finish(a *attempt) error {
 	report.Elsewhere = a.Seconds * a.ShareElsewhere(c.setup.Target.GPUs)
 	defer func() { c.report(report) }()
 	if !a.OK() {
-		report.Problems = c.advise(a)
+		report.Failed, report.Problems = true, c.advise(a)
 		return nil
 	}
 	outputs := a.Outputs()

@@ -84,7 +84,7 @@ func (c *Compile) repair(a *attempt) (*attempt, error) {
 	}
 	shown := a
 	for range maxRetries {
-		if a.OK() || a.Interrupted || a.Signal != 0 {
+		if a.OK() && !c.willFailToLink(a) || a.Interrupted || a.Signal != 0 {
 			return a, nil
 		}
 		repairs, symptoms, err := c.nextRepairs(a)
@@ -100,6 +100,9 @@ func (c *Compile) repair(a *attempt) (*attempt, error) {
 		}
 		// A retry that cured nothing would only confuse.
 		lines := linesOf(next.Result)
+		if shown.OK() && !next.OK() && !next.Interrupted {
+			return shown, c.run(shown) // the failed retry has removed its output
+		}
 		if a = next; slices.ContainsFunc(symptoms, func(line string) bool { return !slices.Contains(lines, line) }) || a.OK() || a.Interrupted {
 			shown = a
 		}
@@ -107,12 +110,34 @@ func (c *Compile) repair(a *attempt) (*attempt, error) {
 	return shown, nil
 }
 
+func (c *Compile) willFailToLink(a *attempt) bool {
+	return !c.isNVCC() && strings.Contains(a.Text(), undeclaredInC)
+}
+
+// maxLinesSearched bounds the work for a compile with endless errors, whose causes come first.
 const maxLinesSearched = 2000
 
+// linesOf returns the lines of a compile's output that may hold a symptom.
 func linesOf(result *launch.Result) []string {
-	lines := strings.Split(patches.Normalize(result.Text()), "\n")
-	return lines[:min(len(lines), maxLinesSearched)]
+	var lines []string
+	for scanner := result.Lines(); len(lines) < maxLinesSearched && scanner.Scan(); {
+		if line := patches.Normalize(scanner.Text()); !isChatter(line) {
+			lines = append(lines, line)
+		}
+	}
+	return lines
 }
+
+// isChatter reports whether a line belongs to one of gcc's or nvcc's warnings, of which there can be thousands.
+func isChatter(line string) bool {
+	quoted := strings.TrimLeft(line, " 0123456789")
+	isWarning := strings.Contains(line, ": warning") && !strings.Contains(line, undeclaredInC)
+	return isWarning || quoted == "" || strings.HasPrefix(quoted, "from ") || strings.HasPrefix(quoted, "^") ||
+		strings.HasPrefix(line, "In file included from ") || strings.HasPrefix(quoted, "|") && strings.Trim(quoted, "| ^~") == ""
+}
+
+// undeclaredInC is a mere warning up to gcc 13, though the link will fail.
+const undeclaredInC = "implicit declaration of function"
 
 // nextRepairs returns the repairs for the next attempt, and the lines that call for the new ones.
 func (c *Compile) nextRepairs(a *attempt) (repairs rules.Repairs, symptoms []string, err error) {
@@ -199,7 +224,7 @@ func blamedArchs(line string, plan rules.Plan) []int {
 // advise follows the compiler's error with its root cause, where the catalogue knows it.
 func (c *Compile) advise(a *attempt) []toolchains.Problem {
 	catalogue, _ := c.catalogue()
-	findings, _ := diagnose.Log(strings.NewReader(a.Text()), catalogue)
+	findings, _ := diagnose.Log(a.Output(), catalogue)
 	// Callers parse what -E prints.
 	if a.Interrupted || a.Phase == args.Preprocess || len(findings) == 0 || catalogue.Find(findings[0].ID).FollowOn {
 		return nil

@@ -30,6 +30,7 @@ func includesCUDA(dialect args.Dialect, line args.Line) bool {
 	}
 	buffer := make([]byte, maxScannedBytes)
 	for i := 0; i < min(len(queue), maxScannedFiles); i++ {
+		var found []string
 		for text := range bytes.Lines(readStart(queue[i], buffer)) {
 			header, quoted := includedBy(text)
 			if header == "" {
@@ -42,10 +43,12 @@ func includesCUDA(dialect args.Dialect, line args.Line) bool {
 			if top, _, _ := strings.Cut(header, "/"); own == "" && toolchains.IsCUDAHeader(top) {
 				return true
 			}
-			if own != "" && !slices.Contains(queue, own) {
-				queue = append(queue, own)
+			if own != "" && !slices.Contains(queue[:i+1], own) {
+				found = append(found, own)
 			}
 		}
+		// Depth first: a project's common header is seldom far below its first include.
+		queue = slices.Insert(queue, i+1, found...)
 	}
 	return false
 }

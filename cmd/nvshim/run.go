@@ -67,7 +67,7 @@ func run(c *cli.Context) error {
 		return err
 	}
 	compiles := notes.Compiles()
-	if !slices.ContainsFunc(compiles, func(compile journal.Compile) bool { return compile.NVCC }) {
+	if !slices.ContainsFunc(compiles, func(compile journal.Compile) bool { return compile.NVCC || compile.Failed }) {
 		changes = append(changes, b.whyNoNVCC(command, status)...)
 	}
 	if !status.Interrupted {

@@ -23,6 +23,7 @@ type Journal string
 
 // Compile is what one compiler call has to report.
 type Compile struct {
+	Failed   bool                 `json:",omitempty"`
 	NVCC     bool                 `json:",omitempty"`
 	Changes  []toolchains.Change  `json:",omitempty"`
 	Problems []toolchains.Problem `json:",omitempty"`
@@ -34,9 +35,10 @@ type Compile struct {
 
 // Lesson names a retry that has cured a compile, and that later ones may start with.
 type Lesson struct {
-	ID    string
-	Index int
-	NVCC  bool
+	ID     string
+	Index  int
+	Failed bool `json:",omitempty"`
+	NVCC   bool
 }
 
 // Start makes a journal, which finish removes. A full cache disk does not stop a

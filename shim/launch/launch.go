@@ -3,8 +3,11 @@
 package launch
 
 import (
+	"bufio"
 	"io"
+	"math"
 	"os"
+	"strings"
 
 	"nvshim/toolchains/environ"
 )
@@ -99,18 +102,27 @@ func SpoolStdin() (*os.File, error) {
 	return file, err
 }
 
-// maxText bounds the output that is searched for symptoms. Causes come first in it.
-const maxText = 512 << 10
-
-// Text returns the start of each stream.
-func (r *Result) Text() string {
-	var text []byte
+// Output reads what the command printed: its errors, and then any other output.
+func (r *Result) Output() io.Reader {
+	var streams []io.Reader
 	for _, file := range []*os.File{r.stderr, r.stdout} {
 		if file != nil {
-			start, _ := io.ReadAll(io.NewSectionReader(file, 0, maxText))
-			text = append(append(text, start...), '\n')
+			streams = append(streams, io.NewSectionReader(file, 0, math.MaxInt64), strings.NewReader("\n"))
 		}
 	}
+	return io.MultiReader(streams...)
+}
+
+// Lines scans Output. It stops at a line that no message could need.
+func (r *Result) Lines() *bufio.Scanner {
+	scanner := bufio.NewScanner(r.Output())
+	scanner.Buffer(nil, 4<<20)
+	return scanner
+}
+
+// Text returns the start of Output.
+func (r *Result) Text() string {
+	text, _ := io.ReadAll(io.LimitReader(r.Output(), 512<<10))
 	return string(text)
 }
 

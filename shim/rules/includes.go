@@ -152,7 +152,8 @@ func NamesCUDA(dialect args.Dialect, world World, line args.Line) bool {
 			})
 		case arg.Is(includeOptions...):
 			_, inView := view.Containing(arg.Value)
-			return inView || world.Exists(arg.Value, runtimeHeader) && !isShared(world, arg.Value)
+			isUsualPlace := strings.HasPrefix(arg.Value, "/usr/local/cuda") || strings.HasPrefix(arg.Value, "/opt/cuda")
+			return inView || isUsualPlace || world.Exists(arg.Value, runtimeHeader) && !isShared(world, arg.Value)
 		case arg.Is("-l"):
 			return links && isLibrary(linkedName(arg.Value))
 		case arg.Is(args.Input):
