@@ -22,7 +22,7 @@ func main() {
 	var err error
 	// A compiler's arguments never go near the option parser.
 	if name := environ.ProgramName(os.Args[0]); shim.IsCompilerName(name) || shim.IsLinkerName(name) {
-		status, err = shim.StandIn(name, os.Args[1:])
+		status, err = shim.StandIn(name, launch.Arguments())
 	} else {
 		err = newApp().Run(os.Args)
 	}

@@ -36,6 +36,9 @@ func Fits(_ string, arguments []string) bool {
 
 func sameDestination(a, b *os.File) bool { return sameFile(a, b) }
 
+// Arguments returns this process's arguments as a compiler would read them.
+func Arguments() []string { return os.Args[1:] }
+
 // Exit ends this process as the program ended.
 func (s Status) Exit() {
 	if s.Signal == 0 {

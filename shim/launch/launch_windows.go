@@ -26,6 +26,12 @@ func Replace(command Command) error {
 	return err
 }
 
+// Arguments returns this process's arguments as a compiler would read them. To
+// Go, unlike Microsoft's runtime, a doubled quote also ends the quoting.
+func Arguments() []string {
+	return environ.SplitWindows(windows.UTF16PtrToString(windows.GetCommandLine()))[1:]
+}
+
 // Exit ends this process as the program ended.
 func (s Status) Exit() { os.Exit(s.Code) }
 
