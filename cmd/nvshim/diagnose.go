@@ -54,7 +54,7 @@ func diagnoseLog(c *cli.Context) error {
 	if len(findings) > 0 {
 		report.Cause, report.Others = &findings[0], findings[1:]
 	} else {
-		err = exit{Code: exitFailure}
+		err = errFailed
 	}
 	if c.Bool("json") {
 		return cmp.Or(printJSON(report), err)

@@ -73,7 +73,7 @@ func inspectPath(c *cli.Context) error {
 	}
 	report.Runs = len(files) > 0 && !slices.ContainsFunc(report.Verdicts, fallsShort)
 	if !report.Runs {
-		err = exit{Code: exitFailure}
+		err = errFailed
 	}
 	switch {
 	case c.Bool("json"):

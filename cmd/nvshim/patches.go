@@ -99,7 +99,7 @@ func testPatches(c *cli.Context) (err error) {
 		r := result{ID: kind.ID, Examples: len(kind.Examples)}
 		row := []string{paint(green, "ok"), kind.ID, fmt.Sprint("examples: ", r.Examples)}
 		if failure := kind.CheckExamples(); failure != nil {
-			r.Failure, err = failure.Error(), exit{Code: exitFailure}
+			r.Failure, err = failure.Error(), errFailed
 			row = []string{paint(red, "FAIL"), kind.ID, r.Failure}
 		}
 		results, rows = append(results, r), append(rows, row)

@@ -11,17 +11,10 @@ import (
 
 	"github.com/rogpeppe/go-internal/testscript"
 
-	"nvshim/shim"
 	"nvshim/toolchains/environ"
-	"nvshim/toolchains/probe"
 )
 
 func TestMain(m *testing.M) {
-	probe.SystemRoot = os.Getenv("TEST_SYSTEM_ROOT")
-	// A view holds copies of this binary under the compilers' names.
-	if name := environ.ProgramName(os.Args[0]); shim.IsCompilerName(name) || shim.IsLinkerName(name) {
-		main()
-	}
 	testscript.Main(m, map[string]func(){"nvshim": main})
 }
 
@@ -79,7 +72,7 @@ func isolate(env *testscript.Env) error {
 		path = append(path, filepath.Join(os.Getenv("SystemRoot"), "System32"))
 	}
 	env.Setenv("PATH", environ.JoinList(path))
-	env.Setenv("TEST_SYSTEM_ROOT", filepath.Join(env.WorkDir, "system"))
+	env.Setenv("NVSHIM_SYSTEM_ROOT", filepath.Join(env.WorkDir, "system"))
 	for _, name := range []string{"HOME", "USERPROFILE"} {
 		env.Setenv(name, filepath.Join(env.WorkDir, "home"))
 	}

@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"os"
 	"os/signal"
-	"runtime"
 	"syscall"
 	"time"
 
@@ -79,8 +78,7 @@ func supervise(command Command, files []*os.File, role role) (Status, error) {
 	if ownGroup {
 		line = newLifeline()
 	}
-	// Pdeathsig follows the thread. Files above 2, such as make's jobserver, are inherited as they are.
-	runtime.LockOSThread()
+	// Files above 2, such as make's jobserver, are inherited as they are.
 	pid, err := syscall.ForkExec(command.Path, command.argv(), attributes)
 	if errors.Is(err, syscall.ENOEXEC) {
 		pid, err = syscall.ForkExec("/bin/sh", append([]string{"sh"}, command.argv()...), attributes)

@@ -6,7 +6,12 @@ import (
 	"sync"
 	"sync/atomic"
 	"syscall"
+	"time"
 )
+
+// relayDelay spares a child that ends at once the threads that handling signals
+// takes. Until then a signal ends nvshim, and with it the child.
+const relayDelay = 2 * time.Millisecond
 
 // relay passes this process's signals on to the present child. It is set up
 // once, after the first child has started, and never taken down: both cost time.
@@ -29,7 +34,7 @@ func relaySignals(pid int, ownGroup bool) (stop func() bool) {
 		if ownGroup {
 			wanted = append(wanted, syscall.SIGTSTP, syscall.SIGCONT)
 		}
-		go func() {
+		time.AfterFunc(relayDelay, func() {
 			for _, sig := range wanted {
 				if !signal.Ignored(sig) {
 					signal.Notify(signals, sig)
@@ -38,7 +43,7 @@ func relaySignals(pid int, ownGroup bool) (stop func() bool) {
 			for sig := range signals {
 				pass(sig.(syscall.Signal))
 			}
-		}()
+		})
 	})
 	return func() bool {
 		relay.target.Store(0)

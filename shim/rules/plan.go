@@ -21,7 +21,7 @@ type Build struct {
 	// Unsupported is set when Host is too new for Toolkit, and the last resort.
 	Unsupported bool
 	// NoCL is why nvcc cannot compile, in a set-up that serves only NVRTC.
-	NoCL *toolchains.Problem `json:",omitempty"`
+	NoCL *toolchains.Problem
 	// Drivers maps a host stand-in's name to the compiler that it runs. One that
 	// is not listed runs the next program of its name on PATH.
 	Drivers map[string]string

@@ -3,7 +3,6 @@
 package setup
 
 import (
-	"encoding/json"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -30,17 +29,12 @@ type Setup struct {
 	// SystemHeaders is set when the host compiler finds some toolkit's headers unaided.
 	SystemHeaders bool
 	// MSVC is the environment of a Host that is cl.
-	MSVC msvc.Tools `json:",omitzero"`
+	MSVC msvc.Tools
 }
 
 // record is the view's Record file.
 type record struct {
 	Setup
-	// Origin is read only when the view is used outside a run.
-	Origin json.RawMessage
-}
-
-type origin struct {
 	Request Request
 	Patched []toolchains.Change
 }
@@ -121,16 +115,17 @@ func (r *Resolution) makeView(s store.Store, request Request) error {
 		Packages: r.packages, StandIns: r.drivers.standIns, CL: r.MSVC.Compiler, Plan: r.Setup,
 	}
 	r.View, err = view.Ensure(s, views, spec, func(dir view.Dir, patched []toolchains.Change) any {
-		stored := record{Setup: r.Setup}
+		stored := record{r.Setup, request, patched}
 		stored.View = dir
-		stored.Origin, _ = json.Marshal(origin{request, patched})
 		return stored
 	})
 	if err != nil {
 		return err
 	}
-	_, made, err := loadOrigin(r.View)
-	r.Changes = append(r.Changes, made.Patched...)
+	stored, err := load(r.View)
+	if err == nil {
+		r.Changes = append(r.Changes, stored.Patched...)
+	}
 	return err
 }
 
@@ -147,7 +142,7 @@ func load(dir view.Dir) (*record, error) {
 	var stored record
 	text, err := os.ReadFile(dir.Record())
 	if err == nil {
-		err = json.Unmarshal(text, &stored)
+		err = store.Unflatten(text, &stored)
 	}
 	if err != nil {
 		return nil, &toolchains.Problem{
@@ -156,15 +151,6 @@ func load(dir view.Dir) (*record, error) {
 		}
 	}
 	return &stored, nil
-}
-
-func loadOrigin(dir view.Dir) (*Setup, origin, error) {
-	var made origin
-	stored, err := load(dir)
-	if err != nil {
-		return nil, made, err
-	}
-	return &stored.Setup, made, json.Unmarshal(stored.Origin, &made)
 }
 
 // ForStandIn returns the set-up for a compiler call. own is the view that the
@@ -202,16 +188,16 @@ func ForStandIn(s store.Store, env environ.Env, own view.Dir) (*Setup, error) {
 
 // requestOf asks again for what a view was made for, apart from the options that env sets.
 func requestOf(own view.Dir, env environ.Env) (Request, error) {
-	stored, made, err := loadOrigin(own)
+	stored, err := load(own)
 	if err != nil {
 		return Request{}, err
 	}
-	request := made.Request
+	request := stored.Request
 	if environ.IsProgram(stored.Toolkit.NVCC) {
 		request.Env = request.Env.With(CUDAOption, stored.Toolkit.NVCC)
 	}
 	for _, name := range planOptions {
-		if value := env.Get(name); value != "" && value != made.Request.Env.Get(name) {
+		if value := env.Get(name); value != "" && value != stored.Request.Env.Get(name) {
 			request.Env = request.Env.With(name, value)
 		}
 	}

@@ -2,7 +2,6 @@
 package sources
 
 import (
-	"encoding/json"
 	"fmt"
 	"io/fs"
 	"maps"
@@ -52,8 +51,7 @@ func RootOf(source string, markers []string) (string, bool) {
 // Patch returns the copy of root for a compile. The name of the view stands for
 // the catalogue, which is loaded only if the answer is not known.
 func Patch(s store.Store, dir view.Dir, root string, facts patches.Facts, load func() (patches.Catalogue, error)) (Copy, error) {
-	key, _ := json.Marshal(facts)
-	return store.Remember(s, []string{"sources", dir.Name(), root, string(key)}, func(seen *store.Stamps) (Copy, error) {
+	return store.Remember(s, []string{"sources", dir.Name(), root, string(store.Flatten(facts))}, func(seen *store.Stamps) (Copy, error) {
 		catalogue, err := load()
 		if err != nil {
 			return Copy{}, err
@@ -75,9 +73,8 @@ func Patch(s store.Store, dir view.Dir, root string, facts patches.Facts, load f
 		if err != nil {
 			return result, err
 		}
-		edits, _ := json.Marshal(changed)
 		// Copies lie beside the views, where the compiler can be handed their paths.
-		result.Dir = dir.Path("..", "..", ParentName, store.Key(digest, string(edits)))
+		result.Dir = dir.Path("..", "..", ParentName, store.Key(digest, string(store.Flatten(changed))))
 		names := slices.AppendSeq(files.Names(), maps.Keys(changed))
 		intact := func() bool {
 			return !slices.ContainsFunc(names, func(name string) bool { return store.StampOf(filepath.Join(result.Dir, name)).Size < 0 })

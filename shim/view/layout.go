@@ -87,7 +87,7 @@ func (d Dir) GPUsHeader() string { return d.Path("forced", "gpus.cuh") }
 func (d Dir) Package(variable string) string { return d.Path("packages", variable) }
 
 // Record is the file that tells the stand-ins what the view was made for.
-func (d Dir) Record() string { return d.Path("nvshim.json") }
+func (d Dir) Record() string { return d.Path("record") }
 
 // SetuptoolsConfig makes setuptools compile an extension whatever its date.
 func (d Dir) SetuptoolsConfig() string { return d.Path("setuptools.cfg") }

@@ -61,10 +61,7 @@ func Ensure(facts, views store.Store, spec Spec, record func(Dir, []toolchains.C
 		if err != nil {
 			return err
 		}
-		text, err := json.Marshal(record(dir, patched))
-		if err != nil {
-			return err
-		}
+		text := store.Flatten(record(dir, patched))
 		if err := errors.Join(writeFile(aside.Record(), string(text)), writeFile(aside.NameFile(), name)); err != nil {
 			return err
 		}

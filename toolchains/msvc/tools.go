@@ -15,9 +15,9 @@ var lists = []string{"PATH", "INCLUDE", "EXTERNAL_INCLUDE", "LIB", "LIBPATH"}
 type Tools struct {
 	Compiler string
 	// Before and After are the folders that go around a list's own.
-	Before, After map[string][]string `json:",omitempty"`
+	Before, After map[string][]string
 	// Set holds the other variables.
-	Set environ.Env `json:",omitempty"`
+	Set environ.Env
 }
 
 // SDK is one version of the Windows SDK.

@@ -7,6 +7,7 @@ import (
 	"context"
 	"debug/buildinfo"
 	"fmt"
+	"io"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -28,8 +29,9 @@ const (
 	mainPackage     = "nvshim/cmd/nvshim"
 )
 
-// SystemRoot stands before the system folders that are searched. Tests move it.
-var SystemRoot = ""
+// SystemRoot stands before the system folders that are searched. The variable
+// keeps tests from seeing the real machine.
+var SystemRoot = os.Getenv("NVSHIM_SYSTEM_ROOT")
 
 // Prober looks at the machine as a process with the variables in Env sees it.
 type Prober struct {
@@ -44,7 +46,17 @@ func IsNvshim(path string) bool {
 	if self, err := os.Executable(); err == nil && SameFile(self, path) {
 		return true
 	}
-	info, err := buildinfo.ReadFile(path)
+	file, err := os.Open(path)
+	if err != nil {
+		return false
+	}
+	defer file.Close()
+	// Looking for build information in a program that has none takes a millisecond.
+	start := make([]byte, 4096)
+	if _, err := io.ReadFull(file, start); err != nil || !bytes.Contains(start, []byte("Go\x00\x00")) && !bytes.Contains(start, []byte("Go build ID")) {
+		return false
+	}
+	info, err := buildinfo.Read(file)
 	return err == nil && strings.TrimSuffix(info.Path, ".test") == mainPackage
 }
 

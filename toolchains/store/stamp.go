@@ -1,7 +1,6 @@
 package store
 
 import (
-	"encoding/json"
 	"os"
 	"slices"
 	"time"
@@ -12,7 +11,7 @@ type Stamp struct {
 	Path     string
 	Size     int64
 	Modified int64
-	Until    int64 `json:",omitempty"` // see ExpireIn
+	Until    int64 // see ExpireIn
 }
 
 // Stamps vouches for a fact that was learned from some files.
@@ -67,19 +66,16 @@ func Remember[T any](s Store, key []string, learn func(*Stamps) (T, error)) (T, 
 	self, _ := os.Executable()
 	program := StampOf(self)
 	program.Path = ""
-	identity, _ := json.Marshal(program)
-	path := s.Path(factsName, Key(append([]string{string(identity)}, key...)...))
+	path := s.Path(factsName, Key(append([]string{string(Flatten(program))}, key...)...))
 
 	var old, learned record
-	if data, err := os.ReadFile(path); err == nil && json.Unmarshal(data, &old) == nil && old.Stamps.Fresh() {
+	if data, err := os.ReadFile(path); err == nil && Unflatten(data, &old) == nil && old.Stamps.Fresh() {
 		return old.Fact, nil
 	}
 	var err error
 	if learned.Fact, err = learn(&learned.Stamps); err != nil {
 		return learned.Fact, err
 	}
-	if data, err := json.Marshal(learned); err == nil {
-		_ = WriteFile(path, data) // a fact that cannot be kept is learned again
-	}
+	_ = WriteFile(path, Flatten(learned)) // a fact that cannot be kept is learned again
 	return learned.Fact, nil
 }
