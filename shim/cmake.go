@@ -29,5 +29,7 @@ func (c *Compile) linkerForCMake(a *attempt) func(string) string {
 		return nil
 	}
 	link := regexp.MustCompile(`(?m)^#\$ (?:"[^"]*")?\S+( .*-Wl,--start-group .*)$`)
-	return func(output string) string { return link.ReplaceAllString(output, `#$$ "`+c.setup.View.StandIn("g++")+`"$1`) }
+	return func(output string) string {
+		return link.ReplaceAllString(output, `#$$ "`+c.setup.View.StandIn("g++")+`"$1`)
+	}
 }

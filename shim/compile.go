@@ -12,7 +12,6 @@ import (
 	"nvshim/shim/caching"
 	"nvshim/shim/journal"
 	"nvshim/shim/launch"
-	"nvshim/shim/ledger"
 	"nvshim/shim/rules"
 	"nvshim/shim/setup"
 	"nvshim/shim/sources"
@@ -110,7 +109,10 @@ func (c *Compile) plan(repairs rules.Repairs) (*attempt, error) {
 	if err != nil {
 		return nil, err
 	}
-	return a, c.patchSources(a)
+	if err := c.patchSources(a); err != nil {
+		return nil, err
+	}
+	return a, nil
 }
 
 func (c *Compile) facts(plan rules.Plan) patches.Facts {
@@ -219,52 +221,6 @@ func (c *Compile) listCodeForCargo(command launch.Command) (launch.Status, error
 		}
 	}
 	return status, err
-}
-
-// finish shows the attempt that counts, and deals with its outputs.
-func (c *Compile) finish(a *attempt) error {
-	edit := a.realPaths()
-	if edit == nil {
-		edit = c.linkerForCMake(a)
-	}
-	a.Show(edit)
-	report := journal.Compile{Changes: a.Changes, Seconds: a.Seconds}
-	report.Elsewhere = a.Seconds * a.ShareElsewhere(c.setup.Target.GPUs)
-	defer func() { c.report(report) }()
-	if !a.OK() {
-		report.Failed, report.Problems = true, c.advise(a)
-		return nil
-	}
-	outputs := a.Outputs()
-	if a.Phase < args.Link {
-		ledger.Record(c.machine.store, c.machine.env, c.setup.View.Name(), outputs)
-	}
-	for _, fix := range a.repairs.Fixes {
-		if fix.Retry.Reuse {
-			c.journal.Teach(journal.Lesson{ID: fix.ID, Index: fix.Index, NVCC: c.isNVCC()})
-		}
-	}
-	if err := a.mendDependencyFile(); err != nil {
-		return err
-	}
-	warnings, err := c.lowerPTX(a)
-	report.Changes = append(report.Changes, warnings...)
-	return err
-}
-
-// report leaves changes to the run's summary. With no run, only warnings are shown.
-func (c *Compile) report(report journal.Compile) {
-	isProbe := cmakeProbeOf(c.line) != ""
-	report.Changes = slices.DeleteFunc(slices.Clone(report.Changes), func(change toolchains.Change) bool { return change.Routine || isProbe })
-	if report.NVCC = c.isNVCC(); c.journal != "" {
-		c.journal.Record(report)
-		return
-	}
-	for _, change := range report.Changes {
-		if change.Warning && !c.line.Has("-v", "-dryrun") {
-			Say("%s", change)
-		}
-	}
 }
 
 // Explanation is what a call would do.

@@ -81,7 +81,8 @@ func (c *Compile) usesCache(plan rules.Plan) bool {
 	// nvcc's own handling of a missing folder, or of two places for the output, must show.
 	output := plan.Outputs()[0]
 	info, err := os.Stat(output)
-	return !(plan.Line.Has("-o") && plan.Line.Has("-odir")) && c.machine.Exists(filepath.Dir(output)) && (err != nil || info.Mode().IsRegular())
+	twoPlaces := plan.Line.Has("-o") && plan.Line.Has("-odir")
+	return !twoPlaces && c.machine.Exists(filepath.Dir(output)) && (err != nil || info.Mode().IsRegular())
 }
 
 // usefulThreads returns how many threads nvcc could keep busy, if it is nvshim's to say.

@@ -73,8 +73,8 @@ func standInOf(dir view.Dir, name, key string) (string, bool) {
 		return "", false
 	}
 	// Only a stand-in that knows itself to be that view's will not hand over again.
-	real, err := filepath.EvalSymlinks(paths[i])
-	home, inView := view.Containing(real)
+	resolved, err := filepath.EvalSymlinks(paths[i])
+	home, inView := view.Containing(resolved)
 	return paths[i], err == nil && inView && home.Name() == dir.Name()
 }
 

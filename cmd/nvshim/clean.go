@@ -13,7 +13,7 @@ func cleanCommand() *cli.Command {
 	return &cli.Command{
 		Name:  "clean",
 		Usage: "remove views that are no longer used",
-		Description: `A view stays while a build is running in it, while a CMake or ninja folder refers
+		Description: `A view stays while a build is running in it, while a build folder refers
 to it, and once "which" or "env" has handed out its path. Installed toolchains stay.`,
 		Flags: []cli.Flag{jsonFlag(), &cli.BoolFlag{Name: "all", Usage: "remove every view that no running build uses"}},
 		Action: func(c *cli.Context) error {

@@ -1,5 +1,5 @@
-// Package ledger remembers which view made the objects in a cargo, CMake or
-// ninja folder. Those tools cannot see that a plan has changed, so nvshim marks
+// Package ledger remembers which view made the objects in a cargo, CMake,
+// make or ninja folder. Those tools cannot see that a plan has changed, so nvshim marks
 // such objects out of date before the next build.
 package ledger
 
@@ -56,7 +56,7 @@ func folderOf(env environ.Env, output string) (folder string, cargo bool) {
 	if at := strings.Index(slashed, "/CMakeFiles/"); at >= 0 {
 		return output[:at], false
 	}
-	if store.StampOf("build.ninja").Size >= 0 {
+	if env.Get("MAKELEVEL") != "" || store.StampOf("build.ninja").Size >= 0 {
 		folder, _ = os.Getwd()
 	}
 	return folder, false
@@ -163,7 +163,7 @@ func (e entry) expire() {
 	_ = os.Remove(filepath.Join(e.Folder, "..", "output"))
 }
 
-// ViewsInUse returns the names of the views that a CMake or ninja folder still refers to.
+// ViewsInUse returns the names of the views that a CMake, make or ninja folder still refers to.
 func ViewsInUse(s store.Store) []string {
 	var names []string
 	for _, b := range books(s, func(string) bool { return true }) {

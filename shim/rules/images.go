@@ -52,8 +52,6 @@ type request struct {
 	misspelled string
 }
 
-var archOptions = []string{"-arch", "-code", "-gencode"}
-
 // readRequest reports false for a line that nvcc should reject in its own words.
 func readRequest(line args.Line, toolkit toolchains.Toolkit) (request, bool) {
 	r := request{byArg: map[int][]Image{}}

@@ -90,7 +90,7 @@ func (p *planner) replacementFor(dir string) (replacement string, keep bool) {
 	if !p.world.Exists(root, runtimeHeader) || p.world.SameFile(root, own.Include()) {
 		return "", false
 	}
-	if slices.ContainsFunc(p.build.Toolkit.Includes, func(real string) bool { return p.world.SameFile(real, root) }) {
+	if slices.ContainsFunc(p.build.Toolkit.Includes, func(original string) bool { return p.world.SameFile(original, root) }) {
 		p.noteRoutine(ViewID, "replaced the toolkit's headers in %s with the view's", dir)
 		return replacement, p.isShared(dir)
 	}

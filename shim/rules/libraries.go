@@ -118,11 +118,11 @@ func (p *planner) supplyLibraryFolders(linked []string) {
 // addRunPaths names the libraries' real folders, because a view may be removed.
 func (p *planner) addRunPaths(linked []string, first bool) {
 	for _, name := range linked {
-		real := p.world.LinkTarget(filepath.Join(p.build.View.Lib(), "lib"+name+".so"))
-		if !toolchains.IsCUDALib(name) || real == "" || strings.HasPrefix(real, "/usr/lib/") || strings.HasPrefix(real, "/usr/lib64/") {
+		target := p.world.LinkTarget(filepath.Join(p.build.View.Lib(), "lib"+name+".so"))
+		if !toolchains.IsCUDALib(name) || target == "" || strings.HasPrefix(target, "/usr/lib/") || strings.HasPrefix(target, "/usr/lib64/") {
 			continue
 		}
-		dir := filepath.Dir(real)
+		dir := filepath.Dir(target)
 		flag := args.Word(args.Unknown, "-Wl,-rpath,"+dir)
 		if strings.Contains(dir, ",") {
 			flag = args.GCC.Option("-Xlinker", "-rpath="+dir)

@@ -165,17 +165,18 @@ func ForStandIn(s store.Store, env environ.Env, own view.Dir) (*Setup, error) {
 	}
 	env = Anchor(env)
 	key := append([]string{"setup", string(own)}, env.Only(planOptions...)...)
-	request := func() (Request, error) { return requestOf(own, env) }
+	var request Request
 	if own == "" {
-		fromEnv := NewRequest(Undo(env), nil)
-		key, request = slices.Concat(key, fromEnv.Env, []string{fromEnv.Python}), func() (Request, error) { return fromEnv, nil }
+		request = NewRequest(Undo(env), nil)
+		key = slices.Concat(key, request.Env, []string{request.Python})
 	}
-	return store.Remember(s, key, func(seen *store.Stamps) (*Setup, error) {
-		asked, err := request()
-		if err != nil {
-			return nil, err
+	return store.Remember(s, key, func(seen *store.Stamps) (_ *Setup, err error) {
+		if own != "" {
+			if request, err = requestOf(own, env); err != nil {
+				return nil, err
+			}
 		}
-		r, err := Resolve(s, asked)
+		r, err := Resolve(s, request)
 		if err != nil {
 			return nil, err
 		}

@@ -108,7 +108,8 @@ func headersOf(toolkit toolchains.Toolkit, libraries []toolchains.Library) (File
 		// conda also installs CUDA 13's cccl folder unpacked; nvcc's own copy must be the only one.
 		hasCCCL := headers["cccl/thrust/version.h"] != ""
 		err := headers.addTree(dir, func(entry string) bool {
-			return wanted(entry) && !(hasCCCL && slices.Contains([]string{"cub", "cuda", "thrust"}, entry))
+			isSecondCopy := hasCCCL && slices.Contains([]string{"cub", "cuda", "thrust"}, entry)
+			return wanted(entry) && !isSecondCopy
 		})
 		if err != nil {
 			return nil, err

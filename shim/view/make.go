@@ -1,17 +1,12 @@
 package view
 
 import (
-	"crypto/sha256"
 	_ "embed"
-	"encoding/hex"
 	"encoding/json"
 	"errors"
 	"fmt"
-	"io"
-	"io/fs"
 	"os"
 	"path/filepath"
-	"strings"
 
 	"nvshim/patches"
 	"nvshim/toolchains"
@@ -160,32 +155,6 @@ func (b *builder) copyPatched(dest string, files Files, wanted func(*patches.Kin
 	return patches.Changes(results, b.Facts), files.CopyTo(dest, changed)
 }
 
-// CopyTo copies the files below dest, with changed giving the text of some.
-func (f Files) CopyTo(dest string, changed map[string]string) error {
-	made := ""
-	for _, name := range f.Names() {
-		if _, replaced := changed[name]; replaced {
-			continue
-		}
-		path := filepath.Join(dest, name)
-		if dir := filepath.Dir(path); dir != made {
-			if err := os.MkdirAll(dir, 0o755); err != nil {
-				return err
-			}
-			made = dir
-		}
-		if err := copyFile(f[name], path, 0o644); err != nil {
-			return err
-		}
-	}
-	for name, text := range changed {
-		if err := writeFile(filepath.Join(dest, name), text); err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
 func (b *builder) writeForcedIncludes(dir Dir) error {
 	for _, kind := range b.Catalogue {
 		for _, retry := range kind.Retries {
@@ -225,71 +194,4 @@ func (b *builder) placeStandIns(dir Dir) error {
 		}
 	}
 	return nil
-}
-
-func linkOrCopy(source, dest string) error {
-	if os.Link(source, dest) == nil {
-		return nil
-	}
-	return copyFile(source, dest, 0o755)
-}
-
-func linkAll(dest string, files Files) error {
-	if err := os.MkdirAll(dest, 0o755); err != nil {
-		return err
-	}
-	for name, source := range files {
-		path := filepath.Join(dest, name)
-		if strings.Contains(name, "/") {
-			if err := os.MkdirAll(filepath.Dir(path), 0o755); err != nil {
-				return err
-			}
-		}
-		if err := link(source, path); err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
-func writeFile(path, text string) error {
-	if err := os.MkdirAll(filepath.Dir(path), 0o755); err != nil {
-		return err
-	}
-	return os.WriteFile(path, []byte(text), 0o644)
-}
-
-func copyFile(source, dest string, mode os.FileMode) error {
-	from, err := os.Open(source)
-	if err != nil {
-		return err
-	}
-	defer from.Close()
-	to, err := os.OpenFile(dest, os.O_WRONLY|os.O_CREATE|os.O_EXCL, mode)
-	if err != nil {
-		return err
-	}
-	_, err = io.Copy(to, from)
-	return errors.Join(err, to.Close())
-}
-
-// fingerprint changes when a file in the view is added, removed or written.
-func (d Dir) fingerprint() string {
-	hash := sha256.New()
-	_ = filepath.WalkDir(string(d), func(path string, entry fs.DirEntry, err error) error {
-		if err != nil || entry.IsDir() || path == d.seal() {
-			return err
-		}
-		info, err := entry.Info()
-		if err == nil {
-			fmt.Fprintln(hash, path[len(d):], info.Size(), info.Mode(), info.ModTime().Unix())
-		}
-		return err
-	})
-	return hex.EncodeToString(hash.Sum(nil))
-}
-
-func (d Dir) intact() bool {
-	seal, err := os.ReadFile(d.seal())
-	return err == nil && string(seal) == d.fingerprint()
 }
