@@ -104,7 +104,7 @@ func BenchmarkNativeOnCub(b *testing.B) {
 
 func BenchmarkDefaultAgainstThreads0(b *testing.B) {
 	m := newBench(b)
-	m.compare(3, m.wall("nvcc -c cub.cu $SIX --threads 0"), m.wall("nvshim run -- nvcc -c cub.cu $SIX"))
+	m.compare(5, m.wall("nvcc -c cub.cu $SIX --threads 0"), m.wall("nvshim run -- nvcc -c cub.cu $SIX"))
 }
 
 func BenchmarkRepeatedPTX(b *testing.B) {
@@ -120,7 +120,7 @@ printf '[package]\nname = "k"\nversion = "0.0.0"\n[dependencies]\ncandle-kernels
 func BenchmarkNativeOnCandleKernels(b *testing.B) {
 	m := newBench(b)
 	m.sh(candleCrate + `; cp "$CARGO_HOME"/registry/src/*/candle-kernels-0.4.1/src/*.cu* src`)
-	const build = `sh -c 'ls src/*.cu | xargs -n 1 -P $(nproc) nvcc -c $SIX'`
+	const build = `sh -c 'ls src/*.cu | xargs -n 1 -P $(nproc) nvcc --fatbin $SIX'`
 	m.compare(1, m.wall(build), m.wall("nvshim run --arch native -- "+build))
 }
 
@@ -182,11 +182,11 @@ func BenchmarkFirstCall(b *testing.B) {
 
 func BenchmarkUnderAMemoryCap(b *testing.B) {
 	m := newBench(b)
-	if err := os.WriteFile(filepath.Join(m.dir, "Makefile"), []byte("all: 1.o 2.o 3.o 4.o 5.o 6.o 7.o 8.o\n%.o: ; nvcc -c -arch=sm_86 cub.cu -o $@\n"), 0o644); err != nil {
+	if err := os.WriteFile(filepath.Join(m.dir, "Makefile"), []byte("OBJECTS = 1.o 2.o 3.o 4.o 5.o 6.o 7.o 8.o\nall: $(OBJECTS)\n$(OBJECTS): ; nvcc -c -arch=sm_86 cub.cu -o $@\n"), 0o644); err != nil {
 		b.Fatal(err)
 	}
-	if m.sh("./capped 700 true && { ./capped 700 make -sB -j8 || echo killed; }") != "killed" {
+	if m.sh("./capped 700 true && { ./capped 700 make -rsB -j8 || echo killed; }") != "killed" {
 		b.Fatal("the plain build fits under the cap")
 	}
-	b.ReportMetric(m.wall("./capped 700 nvshim run -- make -B -j8")(), "s-nvshim")
+	b.ReportMetric(m.wall("./capped 700 nvshim run -- make -rB -j8")(), "s-nvshim")
 }
