@@ -154,7 +154,7 @@ func TestPhase(t *testing.T) {
 func FuzzCommandLine(f *testing.F) {
 	f.Add(`-DA=\"x\" "-Ia b" -Xcompiler -a\\,b --generate-code=arch=compute_80,code=[sm_80] 'x y' a.cu`)
 	f.Fuzz(func(t *testing.T, text string) {
-		for _, dialect := range []Dialect{NVCC, GCC} {
+		for _, dialect := range []Dialect{NVCC, GCC, CL} {
 			words, _ := dialect.splitFile(text)
 			line := Split(dialect, words...)
 			if !slices.Equal(line.Words(), words) {
