@@ -100,7 +100,7 @@ func (r reproduction) prove(kind *patches.Kind, nvshim string) {
 		}
 	case plain.works:
 		t.Errorf("the failure does not reproduce:\n%s", plain.log)
-	case !plain.built && !showsSymptom:
+	case !plain.built && !showsSymptom && len(kind.AllSymptoms()) > 0:
 		t.Errorf("the plain build shows none of the kind's symptoms:\n%s", plain.log)
 	}
 	var said strings.Builder

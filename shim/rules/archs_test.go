@@ -84,4 +84,8 @@ func TestSuffixKeepsPortablePTXFirst(t *testing.T) {
 			t.Errorf("after %v: got %s", suffixed, got)
 		}
 	}
+	got, _, _ := rewritten(t, "12.4", spelledOut("-c <80:compute_80> -arch=sm_90"), Repairs{Suffixed: []int{90}})
+	if want := spelledOut("-c <80:compute_80> <90a:sm_90a> <90a:compute_90a>"); got != want {
+		t.Errorf("beside older PTX: got %s", got)
+	}
 }

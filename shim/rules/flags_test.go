@@ -25,7 +25,7 @@ func TestFlagsAndPaths(t *testing.T) {
 		{"gnu++", "-std=gnu++17", "-std=c++17 -Xcompiler -std=gnu++17"},
 		{"draft standards, and C's", "-std=c++1z -std=gnu11", "-std=c++17"},
 		{"gcc's -Werror", "-Werror=format-security -Werror=reorder -Werror b.cpp", "-Xcompiler -Werror=format-security -Werror=reorder -Xcompiler -Werror b.cpp"},
-		{"other spellings", "-isystema -MFb -x cuda libz.so.1", "-isystem a -MF b -x cu -Xlinker libz.so.1"},
+		{"other spellings", "-isystema -MFb -x cuda libz.so.1 -static-global-template-stub=false", "-isystem a -MF b -x cu -Xlinker libz.so.1"},
 		{"MSVC's flags", "/EHsc /DX=1 /std:c++17 -Xcompiler /bigobj,-O2 /EHfile /Data.cu", "-DX=1 -std=c++17 -Xcompiler -O2 /EHfile /Data.cu"},
 
 		{"a compiler that fits", "-ccbin g++-11", "-ccbin g++-11"},

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"nvshim/shim/args"
+	"nvshim/toolchains"
 )
 
 // nvccWarnings are what nvcc's own -Werror takes.
@@ -23,6 +24,8 @@ func (p *planner) respell(arg args.Arg) (args.Line, bool) {
 		return args.Line{args.ForHost(arg.Words...)}, true
 	case arg.Is("-frandom-seed") && len(arg.Words) == 1 && !slices.Contains(p.build.Toolkit.GCCLikeOptions, arg.Name):
 		return args.Line{args.ForHost(arg.Words...)}, true
+	case arg.Is("-static-global-template-stub") && arg.Value == "false" && p.build.Toolkit.Version.Less(toolchains.V(12, 8)):
+		return nil, true // older releases know no other way
 	case arg.Is("-x") && arg.Value == "cuda":
 		return args.Line{args.NVCC.Option("-x", "cu")}, true
 	case arg.Is(args.Input) && strings.Contains(arg.Value, ".so.") && isNumeric(arg.Value[strings.LastIndex(arg.Value, ".")+1:]) && p.Phase == args.Link:
