@@ -2,6 +2,7 @@ package patches
 
 import (
 	"slices"
+	"strings"
 
 	"nvshim/toolchains"
 )
@@ -9,15 +10,22 @@ import (
 // Changes words the results that a user should hear of.
 func Changes(results []Result, facts Facts) []toolchains.Change {
 	var changes []toolchains.Change
+	var dormant []string
 	for _, result := range results {
 		kind := result.Kind
-		switch result.Outcome {
-		case Applied:
+		switch {
+		case result.Outcome == Applied && len(kind.Retries) > 0:
+			dormant = append(dormant, kind.ID)
+		case result.Outcome == Applied:
 			changes = append(changes, toolchains.Change{ID: kind.ID, Text: "patched a private copy: " + kind.Title, Routine: !kind.IsNotable(facts)})
-		case Mismatch:
+		case result.Outcome == Mismatch:
 			text := "a patch was left out, because " + result.Detail
 			changes = append(changes, toolchains.Change{ID: kind.ID, Text: text, Warning: true, Routine: !kind.IsNotable(facts)})
 		}
+	}
+	if dormant != nil {
+		text := "holds repairs that stay off until a compile fails: " + strings.Join(dormant, ", ")
+		changes = append(changes, toolchains.Change{ID: toolchains.ViewID, Text: text, Routine: true})
 	}
 	return changes
 }

@@ -1,5 +1,8 @@
 package toolchains
 
+// ViewID names the changes that only concern nvshim's view of the toolkit.
+const ViewID = "view"
+
 // Change is one thing that nvshim does differently from the plain build, or a
 // warning of something that it cannot mend.
 type Change struct {

@@ -11,7 +11,6 @@ import (
 	"nvshim/shim/journal"
 	"nvshim/shim/launch"
 	"nvshim/shim/ledger"
-	"nvshim/shim/rules"
 	"nvshim/toolchains"
 	"nvshim/toolchains/environ"
 )
@@ -94,7 +93,7 @@ func (b *build) whyNoNVCC(command []string, status launch.Status) []toolchains.C
 	case status.OK() && b.Survey.Python.Executable != "" && slices.Contains(command, "install"):
 		return []toolchains.Change{{ID: staleID, Text: "nothing was compiled; to replace a wheel that was built earlier, add --no-cache-dir --force-reinstall --no-deps"}}
 	case !status.OK() && slices.Contains([]string{"make", "ninja"}, environ.ProgramName(command[0])):
-		return []toolchains.Change{{ID: rules.ViewID, Text: "no call of nvcc came through nvshim; if the build names nvcc by its full path, make that " + b.View.NVCC()}}
+		return []toolchains.Change{{ID: toolchains.ViewID, Text: "no call of nvcc came through nvshim; if the build names nvcc by its full path, make that " + b.View.NVCC()}}
 	}
 	return nil
 }

@@ -14,9 +14,6 @@ import (
 // The header that shows a folder to hold the CUDA runtime's headers.
 const runtimeHeader = "cuda_runtime_api.h"
 
-// ViewID names the routine changes that send a build to the view.
-const ViewID = "view"
-
 var includeOptions = []string{"-I", "-isystem"}
 
 // redirectIncludes puts the view in place of any toolkit's headers, which would
@@ -84,14 +81,14 @@ func (p *planner) replacementFor(dir string) (replacement string, keep bool) {
 		}
 	}
 	if other, inView := view.Containing(dir); inView && other != own && strings.HasSuffix(filepath.Clean(root), "include") {
-		p.noteRoutine(ViewID, "replaced the headers of an earlier view")
+		p.noteRoutine(toolchains.ViewID, "replaced the headers of an earlier view")
 		return replacement, false
 	}
 	if !p.world.Exists(root, runtimeHeader) || p.world.SameFile(root, own.Include()) {
 		return "", false
 	}
 	if slices.ContainsFunc(p.build.Toolkit.Includes, func(original string) bool { return p.world.SameFile(original, root) }) {
-		p.noteRoutine(ViewID, "replaced the toolkit's headers in %s with the view's", dir)
+		p.noteRoutine(toolchains.ViewID, "replaced the toolkit's headers in %s with the view's", dir)
 		return replacement, p.isShared(dir)
 	}
 	release, isToolkit := p.world.HeadersRelease(root)

@@ -6,7 +6,6 @@ import (
 	"slices"
 	"strings"
 
-	"nvshim/shim/rules"
 	"nvshim/toolchains"
 	"nvshim/toolchains/environ"
 	"nvshim/toolchains/probe"
@@ -53,7 +52,7 @@ func (r *Resolution) Redirect(command []string) ([]string, []toolchains.Change) 
 			replacement = r.View.NVCC()
 		}
 		if replacement != m.path {
-			changes = append(changes, toolchains.Change{ID: rules.ViewID, Text: fmt.Sprintf("sent %s to nvshim's view of %s", command[m.index], r.Toolkit)})
+			changes = append(changes, toolchains.Change{ID: toolchains.ViewID, Text: fmt.Sprintf("sent %s to nvshim's view of %s", command[m.index], r.Toolkit)})
 			command[m.index] = m.prefix + replacement
 		}
 	}
