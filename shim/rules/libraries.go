@@ -56,7 +56,7 @@ func (p *planner) redirectLibraries() {
 		linked = append(linked, "cudart")
 	}
 	if p.Phase == args.Link && !environ.Windows && !p.Line.Has("-static") && p.allows("split-layout") {
-		p.addRunPaths(linked, metStray)
+		p.addRunPaths(linked, metStray || slices.ContainsFunc(args.HostWords(p.Line), isReservedRunPath))
 	}
 }
 
@@ -113,6 +113,13 @@ func (p *planner) supplyLibraryFolders(linked []string) {
 		p.world.Exists(own.Stubs()) && p.add(p.Dialect.Option("-L", own.Stubs())) {
 		p.note("libcuda-not-found", "gave the linker the toolkit's stub of the driver's library")
 	}
+}
+
+// isReservedRunPath spots the run path that CMake pads with colons, to rewrite on
+// install. One that came after it would be left behind an empty entry, which
+// means the working folder.
+func isReservedRunPath(word string) bool {
+	return strings.Contains(word, "-rpath") && strings.HasSuffix(strings.TrimRight(word, `"'`), ":")
 }
 
 // addRunPaths names the libraries' real folders, because a view may be removed.
