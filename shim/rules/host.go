@@ -48,6 +48,10 @@ func (p *planner) checkNamedHost(named string) {
 		p.noteRoutine("gcc-too-new", "named the real compiler behind the stand-in in -ccbin")
 	}
 	if p.isBuildHost(named) {
+		if p.build.HostLinked && !strings.HasPrefix(p.Line.Value("-ccbin"), string(p.build.View)) {
+			p.useHost(p.build.Host)
+			p.noteRoutine(toolchains.ViewID, "named the host compiler by a path that nvcc's shell leaves alone")
+		}
 		return
 	}
 	host, err := p.world.Host(named)
@@ -73,6 +77,10 @@ func (p *planner) checkNamedHost(named string) {
 
 // useHost removes every other -ccbin, since nvcc warns of a repeated one.
 func (p *planner) useHost(host toolchains.Host) {
-	p.Line = p.Line.Without("-ccbin").With(args.NVCC.Option("-ccbin", host.CXX))
+	path := host.CXX
+	if p.build.HostLinked && filepath.Dir(path) == filepath.Dir(p.build.Host.CXX) {
+		path = filepath.Join(p.build.View.HostLink(), filepath.Base(path))
+	}
+	p.Line = p.Line.Without("-ccbin").With(args.NVCC.Option("-ccbin", path))
 	p.Host = host
 }

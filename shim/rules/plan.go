@@ -18,6 +18,8 @@ type Build struct {
 	Host    toolchains.Host
 	// HostPinned is set when --host chose Host, which then overrides any -ccbin.
 	HostPinned bool
+	// HostLinked is set when nvcc must reach Host through the view, because its shell would mangle the real path.
+	HostLinked bool
 	// Unsupported is set when Host is too new for Toolkit, and the last resort.
 	Unsupported bool
 	// NoCL is why nvcc cannot compile, in a set-up that serves only NVRTC.

@@ -84,6 +84,7 @@ func Resolve(s store.Store, request Request) (*Resolution, error) {
 	}
 	// How a toolchain was found is no part of the plan.
 	r.Toolkit.Source, r.Host.Source = "", ""
+	r.HostLinked = !environ.Windows && !store.IsPlainPath(r.Host.CXX)
 	r.findPatchTargets()
 	return r, r.makeView(s, request)
 }
@@ -113,6 +114,9 @@ func (r *Resolution) makeView(s store.Store, request Request) error {
 	spec := view.Spec{
 		Toolkit: r.Toolkit, Libraries: r.Libraries, Catalogue: r.Survey.Catalogue, Facts: r.Facts(),
 		Packages: r.packages, StandIns: r.drivers.standIns, CL: r.MSVC.Compiler, Plan: r.Setup,
+	}
+	if r.HostLinked {
+		spec.HostFolder = filepath.Dir(r.Host.CXX)
 	}
 	r.View, err = view.Ensure(s, views, spec, func(dir view.Dir, patched []toolchains.Change) any {
 		stored := record{r.Setup, request, patched}

@@ -75,6 +75,9 @@ func (d Dir) HostBin() string {
 // StandIn is a host compiler's stand-in, given its name below HostBin.
 func (d Dir) StandIn(name string) string { return filepath.Join(d.HostBin(), environ.Exe(name)) }
 
+// HostLink leads to the real host compiler's folder, in a view that needs it.
+func (d Dir) HostLink() string { return d.Path("host-folder") }
+
 // ForcedInclude is a header that includes header in C++ and does nothing in C.
 func (d Dir) ForcedInclude(header string) string {
 	return d.Path("forced", strings.NewReplacer("/", "_", `\`, "_", ":", "_").Replace(header)+".h")

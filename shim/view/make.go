@@ -30,6 +30,8 @@ type Spec struct {
 	StandIns []string
 	// CL is the real cl, on Windows.
 	CL string `json:",omitempty"`
+	// HostFolder is what HostLink leads to, if it is not empty.
+	HostFolder string
 	// Plan is the rest of what decides the compilers' output. Every plan has a view of its own.
 	Plan any
 }
@@ -121,6 +123,9 @@ func (b *builder) fill(dir Dir) ([]toolchains.Change, error) {
 			return nil, err
 		}
 		patched = append(patched, more...)
+	}
+	if b.HostFolder != "" {
+		b.extras[filepath.Base(dir.HostLink())] = b.HostFolder
 	}
 	compilerDir := dir.Path(probe.ViewCompilerDir)
 	return patched, errors.Join(
