@@ -1,6 +1,7 @@
 package patches_test
 
 import (
+	"slices"
 	"strings"
 	"testing"
 
@@ -33,15 +34,16 @@ func TestBuiltInKindsAreComplete(t *testing.T) {
 }
 
 func TestEveryHeaderRepairAndRetryHasAReproducer(t *testing.T) {
-	// No toolkit that the lab installs is old enough for this one.
-	const unreproduced = "std-function-gcc11"
 	for _, kind := range builtInKinds(t) {
 		// The lab has no MSVC. testdata/windows holds what runs with a real one.
 		if strings.HasPrefix(kind.ID, "msvc-") {
 			continue
 		}
-		if (kind.EditsToolkit() || len(kind.Retries) > 0) && len(kind.Reproducers) == 0 && kind.ID != unreproduced {
+		if (kind.EditsToolkit() || len(kind.Retries) > 0) && len(kind.Reproducers) == 0 {
 			t.Errorf("%s has no reproducer", kind.ID)
+		}
+		if len(kind.Retries) > 0 && !slices.ContainsFunc(kind.Reproducers, func(r patches.Reproducer) bool { return r.Expect == "unharmed" }) {
+			t.Errorf("%s has no test that valid code is left alone", kind.ID)
 		}
 	}
 }
