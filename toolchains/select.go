@@ -113,7 +113,14 @@ func (n Needs) faults(toolkit Toolkit, hosts []Host) []*Problem {
 		if !found || slices.Contains(n.Skip, id) {
 			return nil
 		}
-		return &Problem{ID: id, Cause: fmt.Sprintf(format, values...), Cure: "Install a release that fits: " + InstallCUDA(n.Suggest(hosts))}
+		release := n.Suggest(hosts)
+		// No installable release serves the oldest GPUs.
+		if old := filter(slices.Concat(n.Target.GPUs, n.Archs), toolkit.Dropped); id == "arch-too-old" && !CompilesFor(release, old[0]) {
+			if last, dropped := LastRelease(old[0]); dropped {
+				release = last
+			}
+		}
+		return &Problem{ID: id, Cause: fmt.Sprintf(format, values...), Cure: "Install a release that fits: " + InstallCUDA(release)}
 	}
 	tooNew := func(arch Arch) bool { return !toolkit.Supports(arch) && !toolkit.Dropped(arch) }
 	oldGPUs, newGPUs, newArchs := filter(n.Target.GPUs, toolkit.Dropped), filter(n.Target.GPUs, tooNew), filter(n.Archs, tooNew)

@@ -68,6 +68,16 @@ func TestSelect(t *testing.T) {
 	}
 }
 
+func TestTheCureForAnOldGPUCompilesForIt(t *testing.T) {
+	for gpu, want := range map[int]string{61: "cuda@12.9", 35: "CUDA 11.8 from NVIDIA's installer"} {
+		needs := Needs{Target: Target{GPUs: []Arch{{Number: gpu}}}}
+		choice, err := Select([]Toolkit{toolkitFor(t, "13.0")}, []Host{{Family: GCC, Version: V(12, 1)}}, needs)
+		if err != nil || len(choice.Faults) != 1 || !strings.Contains(choice.Faults[0].Cure, want) {
+			t.Errorf("sm_%d: got %v, %v", gpu, choice.Faults, err)
+		}
+	}
+}
+
 func TestRange(t *testing.T) {
 	for bounds, want := range map[Range]bool{"": true, "12": true, "<=12": true, "<12.4": false, ">=12.4 <13": true, "12.4.1": false, ">12": false} {
 		if got := bounds.Contains(Version{12, 4, 131}); got != want {

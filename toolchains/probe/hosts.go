@@ -59,16 +59,9 @@ func (p *Prober) Host(name string) (toolchains.Host, error) {
 	if environ.Windows {
 		return p.MSVCHost(name)
 	}
-	if info, err := os.Stat(name); err == nil && info.IsDir() {
-		name = filepath.Clean(name) + string(filepath.Separator) + "gcc"
-	}
-	path, ok := p.Env.Find(name, isCompiler)
-	if !ok && filepath.Base(name) != name && environ.IsProgram(path) {
-		// A link to ccache or to nvshim stands for the next compiler of its name.
-		path, ok = p.Env.Find(filepath.Base(name), isCompiler)
-	}
-	if !ok {
-		return toolchains.Host{}, fmt.Errorf("%s: %w", name, ErrNoSuchCompiler)
+	path, err := p.findCompiler(name, "gcc")
+	if err != nil {
+		return toolchains.Host{}, err
 	}
 	host, err := p.identify(path)
 	if err != nil {
@@ -94,6 +87,22 @@ func (p *Prober) Host(name string) (toolchains.Host, error) {
 		}
 	}
 	return host, nil
+}
+
+// findCompiler resolves a -ccbin value. usual is the compiler's name in a folder.
+func (p *Prober) findCompiler(name, usual string) (string, error) {
+	if info, err := os.Stat(name); err == nil && info.IsDir() {
+		name = filepath.Clean(name) + string(filepath.Separator) + usual
+	}
+	path, found := p.Env.Find(name, isCompiler)
+	if !found && filepath.Base(name) != name && environ.IsProgram(path) {
+		// A link to ccache or to nvshim stands for the next compiler of its name.
+		path, found = p.Env.Find(filepath.Base(name), isCompiler)
+	}
+	if !found {
+		return "", fmt.Errorf("%s: %w", name, ErrNoSuchCompiler)
+	}
+	return path, nil
 }
 
 // identify asks a compiler's preprocessor, since names and banners mislead.

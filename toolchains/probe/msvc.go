@@ -4,7 +4,6 @@ import (
 	"debug/pe"
 	"encoding/json"
 	"fmt"
-	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -30,16 +29,9 @@ func (p *Prober) MSVCHost(name string) (toolchains.Host, error) {
 		return toolchains.Host{}, fmt.Errorf("MSVC %s: %w", name, ErrNoSuchCompiler)
 	}
 	// MSBuild's quoting leaves a quote where the folder ends in a backslash.
-	name = strings.Trim(name, `"`)
-	if info, err := os.Stat(name); err == nil && info.IsDir() {
-		name = filepath.Clean(name) + string(filepath.Separator) + "cl.exe"
-	}
-	path, found := p.Env.Find(name, isCompiler)
-	if !found && filepath.Base(name) != name && environ.IsProgram(path) {
-		path, found = p.Env.Find(filepath.Base(name), isCompiler)
-	}
-	if !found {
-		return toolchains.Host{}, fmt.Errorf("%s: %w", name, ErrNoSuchCompiler)
+	path, err := p.findCompiler(strings.Trim(name, `"`), "cl.exe")
+	if err != nil {
+		return toolchains.Host{}, err
 	}
 	return p.identifyCL(resolved(path))
 }
