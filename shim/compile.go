@@ -3,6 +3,7 @@ package shim
 import (
 	"errors"
 	"os"
+	"runtime"
 	"slices"
 	"strings"
 	"sync"
@@ -116,7 +117,7 @@ func (c *Compile) plan(repairs rules.Repairs) (*attempt, error) {
 }
 
 func (c *Compile) facts(plan rules.Plan) patches.Facts {
-	facts := patches.FactsOf(c.setup.Toolkit, plan.Host, c.setup.Facts().OS)
+	facts := patches.FactsOf(c.setup.Toolkit, plan.Host, runtime.GOOS)
 	if facts.Tool = "host"; !c.isNVCC() {
 		return facts
 	}
@@ -130,8 +131,11 @@ func (c *Compile) facts(plan rules.Plan) patches.Facts {
 // patchSources sends the attempt to a patched copy of its project, if a patch knows it.
 func (c *Compile) patchSources(a *attempt) error {
 	for _, source := range a.Line.Sources() {
+		if a.copy.Dir != "" {
+			break
+		}
 		root, found := sources.RootOf(source, c.setup.Markers)
-		if !found || a.copy.Dir != "" {
+		if !found {
 			continue
 		}
 		var err error

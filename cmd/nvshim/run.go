@@ -70,7 +70,7 @@ func run(c *cli.Context) error {
 		changes = append(changes, b.whyNoNVCC(command, status)...)
 	}
 	if !status.Interrupted {
-		changes = append(changes, b.GeneratorWarning(env, command, !status.OK() && len(notes.Compiles()) == 0)...)
+		changes = append(changes, b.GeneratorWarning(env, command, !status.OK() && len(compiles) == 0)...)
 		for _, line := range journal.Summarize(changes, compiles, status.OK()) {
 			shim.Say("%s", line)
 		}

@@ -54,7 +54,7 @@ func (nvcc) next(words []string) Arg {
 		arg.Name, arg.Value, arg.Words = option.short, words[1], words[:2:2]
 	case known && option.short == "-arch":
 		arg.Name, arg.Value = option.short, ""
-	case !known && (strings.Contains("IDULl", word[1:2]) || strings.Contains("Omt", word[1:2]) && isNumber(word[2:])):
+	case !known && (strings.Contains("IDULl", word[1:2]) || strings.Contains("Omt", word[1:2]) && IsNumber(word[2:])):
 		arg.Name, arg.Value = word[:2], word[2:]
 	}
 	if arg.Name == "-optf" {
@@ -68,14 +68,15 @@ func (nvcc) next(words []string) Arg {
 func lacksValue(option nvccOption, following string) bool {
 	switch option.short {
 	case "-O":
-		return !isNumber(following)
+		return !IsNumber(following)
 	case "-Werror", "-arch":
-		return strings.HasPrefix(following, "-") || strings.Contains(following, ".") && !isNumber(following[:1])
+		return strings.HasPrefix(following, "-") || strings.Contains(following, ".") && !IsNumber(following[:1])
 	}
 	return false
 }
 
-func isNumber(text string) bool { return text != "" && strings.Trim(text, "0123456789") == "" }
+// IsNumber reports whether text consists of digits.
+func IsNumber(text string) bool { return text != "" && strings.Trim(text, "0123456789") == "" }
 
 func kindOf(arg Arg) valueKind {
 	if arg.Name == OptionsFile {

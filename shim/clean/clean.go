@@ -2,7 +2,6 @@
 package clean
 
 import (
-	"io/fs"
 	"os"
 	"path/filepath"
 	"slices"
@@ -39,7 +38,7 @@ func Run(s store.Store, all bool) (Report, error) {
 			report.Kept, busy = append(report.Kept, path), busy || inUse(path)
 			continue
 		}
-		size := sizeOf(path)
+		size := store.SizeOf(path) - store.SizeOf(dir.HostBin()) // the host stand-ins are hard links to nvcc's
 		removed, err := removeIfIdle(path)
 		switch {
 		case err != nil:
@@ -99,18 +98,4 @@ func removeIfIdle(path string) (bool, error) {
 		defer unlock()
 	}
 	return true, store.RemoveDir(path)
-}
-
-func sizeOf(dir string) (size int64) {
-	stand := view.Dir(dir).HostBin() // its files are links to one program
-	_ = filepath.WalkDir(dir, func(path string, entry fs.DirEntry, err error) error {
-		if err != nil || path == stand {
-			return fs.SkipDir
-		}
-		if info, err := entry.Info(); err == nil && info.Mode().IsRegular() {
-			size += info.Size()
-		}
-		return nil
-	})
-	return size
 }

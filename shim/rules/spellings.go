@@ -28,7 +28,7 @@ func (p *planner) respell(arg args.Arg) (args.Line, bool) {
 		return nil, true // older releases know no other way
 	case arg.Is("-x") && arg.Value == "cuda":
 		return args.Line{args.NVCC.Option("-x", "cu")}, true
-	case arg.Is(args.Input) && strings.Contains(arg.Value, ".so.") && isNumeric(arg.Value[strings.LastIndex(arg.Value, ".")+1:]) && p.Phase == args.Link:
+	case arg.Is(args.Input) && strings.Contains(arg.Value, ".so.") && args.IsNumber(arg.Value[strings.LastIndex(arg.Value, ".")+1:]) && p.Phase == args.Link:
 		return args.Line{args.NVCC.Option("-Xlinker", arg.Value)}, true
 	case arg.Is(args.Unknown):
 		for _, name := range []string{"-isystem", "-MF", "-MT"} {
@@ -41,8 +41,6 @@ func (p *planner) respell(arg args.Arg) (args.Line, bool) {
 }
 
 func isNVCCWarning(name string) bool { return slices.Contains(nvccWarnings, name) }
-
-func isNumeric(text string) bool { return text != "" && strings.Trim(text, "0123456789") == "" }
 
 // yearOf turns the ends of c++98 and of c++1z and its kin into the years that nvcc knows.
 func yearOf(ending string) string {

@@ -4,7 +4,6 @@ import (
 	"context"
 	"fmt"
 	"io"
-	"io/fs"
 	"os"
 	"os/signal"
 	"path/filepath"
@@ -123,7 +122,7 @@ func (in Installer) Install(t Toolchain) (Result, error) {
 			return result, err
 		}
 	}
-	result.Bytes = sizeOf(dir)
+	result.Bytes = store.SizeOf(dir)
 	return result, nil
 }
 
@@ -213,16 +212,4 @@ func (j *job) checkToolkit(root string) error {
 		return fmt.Errorf("its nvcc is that of %s", toolkit)
 	}
 	return err
-}
-
-func sizeOf(dir string) (size int64) {
-	_ = filepath.WalkDir(dir, func(_ string, entry fs.DirEntry, err error) error {
-		if err == nil && entry.Type().IsRegular() {
-			if info, err := entry.Info(); err == nil {
-				size += info.Size()
-			}
-		}
-		return nil
-	})
-	return size
 }
