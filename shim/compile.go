@@ -3,9 +3,7 @@ package shim
 import (
 	"errors"
 	"os"
-	"runtime"
 	"slices"
-	"strings"
 	"sync"
 
 	"nvshim/patches"
@@ -15,10 +13,8 @@ import (
 	"nvshim/shim/launch"
 	"nvshim/shim/rules"
 	"nvshim/shim/setup"
-	"nvshim/shim/sources"
 	"nvshim/toolchains"
 	"nvshim/toolchains/environ"
-	"nvshim/toolchains/probe"
 	"nvshim/toolchains/store"
 )
 
@@ -90,64 +86,6 @@ func NewCompile(s store.Store, chosen *setup.Setup, env environ.Env, name, key s
 
 func (c *Compile) isNVCC() bool { return c.dialect == args.NVCC }
 
-// attempt is a plan, and in time its result.
-type attempt struct {
-	rules.Plan
-	*launch.Result
-	repairs rules.Repairs
-	copy    sources.Copy
-	aliases [][2]string // see caching.Wrapped
-}
-
-func (c *Compile) plan(repairs rules.Repairs) (*attempt, error) {
-	a := &attempt{repairs: repairs}
-	var err error
-	if c.isNVCC() {
-		a.Plan, err = rules.ForNVCC(&c.setup.Build, c.machine, c.line, repairs)
-	} else {
-		a.Plan = rules.ForHost(c.dialect, &c.setup.Build, c.machine, c.line, repairs)
-	}
-	if err != nil {
-		return nil, err
-	}
-	if err := c.patchSources(a); err != nil {
-		return nil, err
-	}
-	return a, nil
-}
-
-func (c *Compile) facts(plan rules.Plan) patches.Facts {
-	facts := patches.FactsOf(c.setup.Toolkit, plan.Host, runtime.GOOS)
-	if facts.Tool = "host"; !c.isNVCC() {
-		return facts
-	}
-	facts.Tool, facts.Arch = "nvcc", c.setup.Toolkit.DefaultArch().Version()
-	if archs := plan.Virtuals(); len(archs) > 0 {
-		facts.Arch = archs[0].Version()
-	}
-	return facts
-}
-
-// patchSources sends the attempt to a patched copy of its project, if a patch knows it.
-func (c *Compile) patchSources(a *attempt) error {
-	for _, source := range a.Line.Sources() {
-		if a.copy.Dir != "" {
-			break
-		}
-		root, found := sources.RootOf(source, c.setup.Markers)
-		if !found {
-			continue
-		}
-		var err error
-		if a.copy, err = sources.Patch(c.machine.store, c.setup.View, root, c.facts(a.Plan), c.catalogue); err != nil {
-			return err
-		}
-		a.Plan = a.UseCopy(a.copy.Counterpart)
-		a.Changes = append(a.Changes, a.copy.Changes...)
-	}
-	return nil
-}
-
 func (c *Compile) command(line args.Line) launch.Command {
 	env := childEnv(c.promptFor(line), c.program)
 	if c.isNVCC() {
@@ -185,62 +123,4 @@ func (c *Compile) Run() (launch.Status, error) {
 		return launch.Status{}, err
 	}
 	return a.Status, c.finish(a)
-}
-
-// canRepeat reports whether a first attempt could be thrown away unseen.
-func (c *Compile) canRepeat(plan rules.Plan) bool {
-	isPipe := func(input string) bool {
-		return strings.HasPrefix(input, "/dev/fd/") || strings.HasPrefix(input, "/proc/") || input == "/dev/stdin"
-	}
-	isProbe := plan.Line.Has("-v") && plan.Phase == args.Link && !slices.ContainsFunc(plan.Line.Values(args.Input), func(input string) bool { return c.machine.Exists(input) })
-	return plan.Phase != args.Query && !isProbe && !plan.Line.Has("-dryrun", "-run", "-clean") &&
-		!slices.ContainsFunc(plan.Line.Values(args.Input), isPipe)
-}
-
-func (c *Compile) runOnce(a *attempt) (launch.Status, error) {
-	command := c.command(a.Line)
-	if a.Line.Has("-run") {
-		// The program that nvcc runs belongs to the build.
-		command.Env = command.Env.Without(probe.CallersVariable)
-	}
-	if len(a.Changes) > 0 {
-		c.report(journal.Compile{Changes: a.Changes})
-	}
-	if a.Line.Has("-code-ls") && c.machine.env.Get("CARGO_PKG_NAME") != "" {
-		return c.listCodeForCargo(command)
-	}
-	if len(c.spilled) > 0 {
-		return launch.Build(command)
-	}
-	return launch.Status{}, launch.Replace(command)
-}
-
-// listCodeForCargo adds the target GPUs that are too new to --list-gpu-code.
-// bindgen_cuda stops at one that is missing, though nvshim may be able to serve it.
-func (c *Compile) listCodeForCargo(command launch.Command) (launch.Status, error) {
-	status, err := launch.Build(command)
-	for _, gpu := range c.setup.Target.GPUs {
-		if status.OK() && !c.setup.Toolkit.Supports(gpu) && !c.setup.Toolkit.Dropped(gpu) {
-			_, _ = os.Stdout.WriteString(gpu.String() + "\n")
-		}
-	}
-	return status, err
-}
-
-// Explanation is what a call would do.
-type Explanation struct {
-	Command []string            `json:"command"`
-	Changes []toolchains.Change `json:"changes"`
-}
-
-// Explain plans the first attempt without running it.
-func (c *Compile) Explain() (Explanation, error) {
-	if c.straight {
-		return Explanation{Command: append([]string{c.program}, c.words...)}, nil
-	}
-	a, err := c.firstPlan()
-	if err != nil {
-		return Explanation{}, err
-	}
-	return Explanation{append([]string{c.program}, a.Line.Words()...), append(a.Changes, c.speedChanges(a.Plan)...)}, nil
 }

@@ -109,12 +109,3 @@ func childEnv(env environ.Env, program string) environ.Env {
 	callers := append(env.List(probe.CallersVariable), program)
 	return setup.WithoutViews(env, "PATH").With(probe.CallersVariable, environ.JoinList(callers))
 }
-
-// Say prints one of nvshim's own messages.
-func Say(format string, values ...any) {
-	var text strings.Builder
-	for line := range strings.SplitSeq(fmt.Sprintf(format, values...), "\n") {
-		text.WriteString("nvshim: " + line + "\n")
-	}
-	_, _ = os.Stderr.WriteString(text.String())
-}

@@ -104,14 +104,3 @@ func missingMSVC(toolkit Toolkit) *Problem {
 		Cure:  "Install the Visual Studio Build Tools with the workload \"Desktop development with C++\".\n" + InstallMSVC(toolkit),
 	}
 }
-
-// toolkit returns what the tables know of a release's host compilers.
-func (r Release) toolkit() Toolkit {
-	limits := HostLimits{NewestGCC: r.NewestGCC, NewestMSVC: 1959}
-	if r.Version.Less(V(12, 4)) {
-		limits.NewestMSVC = 1939
-	} else if r.Version.Less(V(13, 2)) {
-		limits.NewestMSVC = 1949
-	}
-	return Toolkit{Version: r.Version, Limits: limits}
-}

@@ -18,9 +18,6 @@ import (
 // exitNotRun is what shells give for a command that they cannot find.
 const exitNotRun = 127
 
-// staleID names the notes about output of an earlier build.
-const staleID = "stale-output"
-
 func runCommand() *cli.Command {
 	return &cli.Command{
 		Name:      "run",
@@ -76,15 +73,6 @@ func run(c *cli.Context) error {
 		}
 	}
 	return exit(status)
-}
-
-// expire makes the command rebuild what was made under another plan.
-func (b *build) expire(command []string) []toolchains.Change {
-	var changes []toolchains.Change
-	for _, folder := range ledger.Expire(b.store, b.View.Name(), b.env, command) {
-		changes = append(changes, toolchains.Change{ID: staleID, Text: "marked the CUDA objects in " + folder + " out of date, since they were built under another plan"})
-	}
-	return changes
 }
 
 // whyNoNVCC names the usual reasons why a build that should have called nvcc has not.

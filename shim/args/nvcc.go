@@ -19,16 +19,6 @@ func ParseNVCC(words []string, env environ.Env) (Line, error) {
 	return Parse(NVCC, slices.Concat(splitFlags(env.Get(FlagVariables[0])), words, splitFlags(env.Get(FlagVariables[1]))))
 }
 
-// splitFlags cuts at white space outside double quotes, which nvcc keeps.
-func splitFlags(text string) []string {
-	quoted, escaped := false, false
-	return strings.FieldsFunc(text, func(r rune) bool {
-		quoted = quoted != (r == '"' && !escaped)
-		escaped = r == '\\' && !escaped
-		return !quoted && strings.ContainsRune(whiteSpace, r)
-	})
-}
-
 // nvcc.exe quotes in its own way, since paths hold backslashes there.
 type nvcc struct{ windows bool }
 

@@ -4,7 +4,6 @@ import (
 	"slices"
 	"strings"
 
-	"nvshim/toolchains/environ"
 	"nvshim/toolchains/textfile"
 )
 
@@ -50,43 +49,4 @@ func (d nvcc) toFile(line Line, path string) (text []byte, short Line) {
 	}
 	outside := slices.DeleteFunc(line.Inlined(), func(arg Arg) bool { return !arg.Is(quoted...) })
 	return oneWordPerLine(line.Without(quoted...), escapedInQuotes), outside.With(reference)
-}
-
-// splitWindowsFile reads an options file as nvcc.exe does. A backslash stands
-// for itself, unless it is before a quote and within quotes.
-func splitWindowsFile(text string) ([]string, error) {
-	const literalQuote = "\x00" // no options file holds one
-	var marked strings.Builder
-	quoted := false
-	for i := 0; i < len(text); i++ {
-		if quoted && strings.HasPrefix(text[i:], `\"`) {
-			marked.WriteString(literalQuote)
-			i++
-			continue
-		}
-		quoted = quoted != (text[i] == '"')
-		marked.WriteByte(text[i])
-	}
-	words, err := splitQuoted(marked.String(), whiteSpace, `"`, false)
-	for i, word := range words {
-		words[i] = strings.ReplaceAll(word, literalQuote, `"`)
-	}
-	return words, err
-}
-
-// splitKeepingQuotes cuts a list as nvcc.exe cuts -Xcompiler's, whose quotes reach cl.
-func splitKeepingQuotes(list string) []string {
-	quoted := false
-	return strings.FieldsFunc(list, func(r rune) bool {
-		quoted = quoted != (r == '"')
-		return !quoted && r == ','
-	})
-}
-
-// quoteForCL keeps a word whole through -Xcompiler's list and cl's response file.
-func quoteForCL(word string) string {
-	if quoted := environ.QuoteWindows(word); quoted != word || !strings.Contains(word, ",") {
-		return quoted
-	}
-	return `"` + word + `"`
 }

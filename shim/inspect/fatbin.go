@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"slices"
 
 	"nvshim/toolchains"
 )
@@ -196,34 +195,4 @@ func (r *reader) moduleOfEntries(entries []entry) (Module, error) {
 		r.record(&module, i, found)
 	}
 	return module, nil
-}
-
-// code is what was learnt by opening an image.
-type code struct {
-	kernels []string
-	defines bool // any function or variable
-	partial bool // there may be more kernels
-	cuda    toolchains.Version
-}
-
-// record adds what was found in one of a module's images.
-func (r *reader) record(module *Module, image int, found code) {
-	module.Empty = module.Empty && !found.defines && !found.partial
-	if module.CUDA.Less(found.cuda) {
-		module.CUDA = found.cuda
-	}
-	if module.known == nil && len(found.kernels) > 0 {
-		module.known, module.Example = found.kernels, exampleOf(found.kernels)
-	}
-	if r.Kernel != "" {
-		module.Images[image].Kernels = slices.Compact(slices.Sorted(slices.Values(r.match(found.kernels))))
-		module.Images[image].Unread = found.partial
-	}
-}
-
-// moduleOf makes a module of a single image.
-func (r *reader) moduleOf(image Image, found code) Module {
-	module := Module{Images: []Image{image}, Empty: true}
-	r.record(&module, 0, found)
-	return module
 }

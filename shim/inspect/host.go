@@ -110,20 +110,3 @@ func (r *reader) readSections(data *io.SectionReader, sections []hostSection) ([
 	}
 	return embedded, err
 }
-
-// markLinked tells the output of a device link by the kernels that it shares with its input.
-func markLinked(modules []Module) {
-	inputs := map[string]bool{}
-	for _, module := range keep(modules, func(m Module) bool { return m.Relocatable }) {
-		for _, kernel := range module.known {
-			inputs[kernel] = true
-		}
-	}
-	for i := range modules {
-		module := &modules[i]
-		module.Linked = !module.Relocatable &&
-			!slices.ContainsFunc(module.Images, func(image Image) bool { return image.Format != MachineCode }) &&
-			slices.ContainsFunc(module.known, func(kernel string) bool { return inputs[kernel] })
-		module.known = nil
-	}
-}

@@ -9,17 +9,6 @@ import (
 	"nvshim/toolchains"
 )
 
-// The limits past which input is refused.
-const (
-	MaxDepth     = 4         // archives inside one another
-	MaxFiles     = 1_000_000 // in folders and archives, all told
-	MaxImages    = 1_000_000 // all told
-	MaxImageSize = 1 << 30   // one cubin or PTX text, unpacked
-	MaxUnpacked  = 32 << 30  // bytes that one run unpacks
-	// MaxRatio bounds how far a zip member larger than inMemory may expand.
-	MaxRatio = 200
-)
-
 // Format is the form that an image's code takes.
 type Format string
 

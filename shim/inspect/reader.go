@@ -20,11 +20,6 @@ type reader struct {
 	files, images, unpacked int64
 }
 
-// limitError is input past a limit. Any other error of a parser means damage.
-type limitError string
-
-func (e limitError) Error() string { return string(e) }
-
 var errCutShort = errors.New("it is cut short")
 
 // sniffSize is how much of a file tells its format.
@@ -174,35 +169,6 @@ func unreadable(name string, err error) error {
 		err = system.Err
 	}
 	return &toolchains.Problem{Cause: fmt.Sprintf("cannot read %s: %v", name, err)}
-}
-
-func (r *reader) countFiles(n int) error {
-	if r.files += int64(n); r.files > MaxFiles {
-		return limitError(fmt.Sprintf("more than %d files", MaxFiles))
-	}
-	return nil
-}
-
-func (r *reader) countImage() error {
-	if r.images++; r.images > MaxImages {
-		return limitError(fmt.Sprintf("more than %d images", MaxImages))
-	}
-	return nil
-}
-
-func (r *reader) countUnpacked(size uint64) error {
-	if size > uint64(MaxUnpacked-r.unpacked) {
-		return limitError(fmt.Sprintf("it unpacks to more than %d GiB", MaxUnpacked>>30))
-	}
-	r.unpacked += int64(size)
-	return nil
-}
-
-func checkImageSize(size uint64) error {
-	if size > MaxImageSize {
-		return limitError(fmt.Sprintf("an image is larger than %d GiB", MaxImageSize>>30))
-	}
-	return nil
 }
 
 // part returns a range of data whose bounds come from the file, and so may be anything.

@@ -3,7 +3,6 @@ package rules
 import (
 	"path/filepath"
 	"slices"
-	"strconv"
 	"strings"
 
 	"nvshim/patches"
@@ -75,42 +74,6 @@ func (p *planner) applyFixes() {
 			p.note(fix.ID, "using %s (%s) for the files that fail with %s", p.Host, p.Host.CXX, p.build.Host)
 		}
 	}
-}
-
-// raised returns a -std value such as gnu++14 at the wanted standard, if it is older.
-func raised(value string, wanted int) (string, bool) {
-	dialect, year, isCXX := strings.Cut(value, "++")
-	number, err := strconv.Atoi(yearOf(year))
-	return dialect + "++" + strconv.Itoa(wanted), isCXX && err == nil && number < wanted
-}
-
-func (p *planner) raiseStandard(wanted int) (changed bool) {
-	p.rewriteItems([]string{"-std", "-Xcompiler"}, func(name, item string) (args.Line, bool) {
-		value, older := raised(item, wanted)
-		older = older && (name == "-std" || strings.HasPrefix(item, "-std") || strings.HasPrefix(item, "/std"))
-		changed = changed || older
-		return args.Line{p.Dialect.Option(name, value)}, older
-	})
-	if !p.Line.Has("-std") && wanted > p.defaultStandard() {
-		dialect := "c++"
-		if p.Dialect == args.GCC {
-			dialect = "gnu++" // as gcc's default is
-		}
-		return p.add(p.Dialect.Option("-std", dialect+strconv.Itoa(wanted)))
-	}
-	return changed
-}
-
-func (p *planner) defaultStandard() int {
-	major := p.Host.Version.Major
-	if p.Host.Family == toolchains.MSVC { // nvcc follows cl
-		return 14
-	}
-	if p.Dialect == args.NVCC && p.build.Toolkit.Version.Major >= 12 ||
-		p.Host.Family == toolchains.GCC && major >= 11 || p.Host.Family == toolchains.Clang && major >= 16 {
-		return 17
-	}
-	return 14
 }
 
 // Has reports whether one of a kind's retries is taken up.

@@ -41,24 +41,3 @@ func (p *planner) respell(arg args.Arg) (args.Line, bool) {
 }
 
 func isNVCCWarning(name string) bool { return slices.Contains(nvccWarnings, name) }
-
-// yearOf turns the ends of c++98 and of c++1z and its kin into the years that nvcc knows.
-func yearOf(ending string) string {
-	return strings.NewReplacer("98", "03", "0x", "11", "1y", "14", "1z", "17", "2a", "20").Replace(ending)
-}
-
-func (p *planner) respellStandard(value string) (args.Line, bool) {
-	dialect, ending, isCXX := strings.Cut(value, "++")
-	forHost := args.ForHost("-std=" + value)
-	switch {
-	case !isCXX && hasAnyPrefix(value, []string{"c", "gnu", "iso"}):
-		// CFLAGS' standard means nothing to a C++ file.
-		if slices.ContainsFunc(p.Line.Sources(), func(source string) bool { return !strings.HasSuffix(source, ".c") }) {
-			return nil, true
-		}
-		return args.Line{forHost}, true
-	case dialect == "gnu":
-		return args.Line{args.NVCC.Option("-std", "c++"+yearOf(ending)), forHost}, true
-	}
-	return args.Line{args.NVCC.Option("-std", "c++"+yearOf(ending))}, dialect == "c" && yearOf(ending) != ending
-}

@@ -58,29 +58,3 @@ func (r *Resolution) Redirect(command []string) ([]string, []toolchains.Change) 
 	}
 	return command, changes
 }
-
-// archsIn finds sm_120, compute_120 and -DCMAKE_CUDA_ARCHITECTURES=120 in a command.
-func archsIn(command []string) []toolchains.Arch {
-	var archs []toolchains.Arch
-	for _, word := range command {
-		for _, marker := range append([]string{"=sm_", " sm_", "=compute_", "CUDA_ARCHITECTURES"}, archVariables...) {
-			for _, rest := range strings.Split(" "+word, marker)[1:] {
-				list, _, _ := strings.Cut(strings.TrimLeft(rest, `="'`), " ")
-				archs = append(archs, archsInList(strings.TrimRight(list, `"']`))...)
-			}
-		}
-	}
-	return toolchains.SortArchs(archs)
-}
-
-// archsInList reads what it can of a list such as "7.5;8.6+PTX" or "75-real".
-func archsInList(list string) []toolchains.Arch {
-	var archs []toolchains.Arch
-	for _, word := range toolchains.SplitList(list) {
-		word, _, _ = strings.Cut(strings.TrimSuffix(word, "+PTX"), "-")
-		if arch, err := toolchains.ParseArch(word); err == nil {
-			archs = append(archs, arch)
-		}
-	}
-	return archs
-}

@@ -28,11 +28,6 @@ const (
 // planOptions are the options that decide what a compile produces.
 var planOptions = []string{CUDAOption, HostOption, GPUsOption, DriverOption, ArchOption, SkipOption, PatchesOption}
 
-// archVariables are where callers read their architectures.
-var archVariables = []string{
-	"CUDA_COMPUTE_CAP", "TORCH_CUDA_ARCH_LIST", "CUDAARCHS", "NVTE_CUDA_ARCHS", "CUMM_CUDA_ARCH_LIST", "TCNN_CUDA_ARCHITECTURES",
-}
-
 // Request is everything that a set-up is chosen from, apart from the machine.
 type Request struct {
 	// Env holds only the variables that matter, so it has no secrets.

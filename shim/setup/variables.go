@@ -7,7 +7,6 @@ import (
 	"slices"
 	"strings"
 
-	"nvshim/shim/rules"
 	"nvshim/shim/view"
 	"nvshim/toolchains"
 	"nvshim/toolchains/environ"
@@ -26,9 +25,6 @@ const (
 	undoVariable = "NVSHIM_UNDO"
 )
 
-// listVariables get entries of the view put in front.
-var listVariables = []string{"PATH", "CMAKE_PREFIX_PATH", "CMAKE_LIBRARY_PATH", "CCACHE_EXTRAFILES", "INCLUDE", "LIB"}
-
 func checkedMark(dir view.Dir, env environ.Env) string {
 	return store.Key(append(env.Only(planOptions...), string(dir))...)
 }
@@ -36,32 +32,6 @@ func checkedMark(dir view.Dir, env environ.Env) string {
 // MarkChecked spares the stand-ins of a build that starts now from checking the machine again.
 func (r *Resolution) MarkChecked(env environ.Env) environ.Env {
 	return env.With(checkedVariable, checkedMark(r.View, env))
-}
-
-// Undo returns env as it was before any set-up, apart from what the user has changed since.
-func Undo(env environ.Env) environ.Env {
-	var history map[string][2]string
-	_ = json.Unmarshal([]byte(env.Get(undoVariable)), &history)
-	for name, values := range history {
-		if env.Get(name) == values[1] {
-			env = env.With(name, values[0])
-		}
-	}
-	for _, name := range listVariables {
-		env = WithoutViews(env, name)
-	}
-	return env.Without(undoVariable, checkedVariable, ViewVariable)
-}
-
-// WithoutViews takes every view's folders out of a list such as PATH.
-func WithoutViews(env environ.Env, name string) environ.Env {
-	if !strings.Contains(env.Get(name), view.ParentName) {
-		return env
-	}
-	return env.With(name, environ.JoinList(slices.DeleteFunc(env.List(name), func(entry string) bool {
-		_, inView := view.Containing(entry)
-		return inView
-	})))
 }
 
 // Apply returns env, which Undo has cleaned, with what each caller reads.
@@ -148,63 +118,6 @@ func (r *Resolution) nameCompilers(env environ.Env, values map[string]string) {
 			}
 		}
 	}
-}
-
-func (r *Resolution) nameArchitectures(env environ.Env, values map[string]string) {
-	if slices.Contains(r.Skip, "arch-missing") {
-		return
-	}
-	set := func(name, value string) {
-		if strings.TrimSpace(env.Get(name)) == "" {
-			values[name] = value
-		}
-	}
-	gpus := slices.DeleteFunc(slices.Clone(r.Target.GPUs), r.Toolkit.Dropped)
-	if len(gpus) == 0 {
-		gpus = r.Target.GPUs
-	}
-	if len(gpus) == 0 {
-		// With no GPU, torch and candle stop before any compiler runs.
-		if general := r.generalArchs(); len(general) > 0 {
-			set("TORCH_CUDA_ARCH_LIST", toolchains.JoinArchs(general, toolchains.Arch.Dotted, ";")+"+PTX")
-			set("CUDA_COMPUTE_CAP", general[0].Digits())
-			set("CUMM_CUDA_ARCH_LIST", forCumm(general))
-		}
-		return
-	}
-	digits, dotted := toolchains.JoinArchs(gpus, toolchains.Arch.Digits, ";"), toolchains.JoinArchs(gpus, toolchains.Arch.Dotted, ";")
-	set("CUDA_COMPUTE_CAP", gpus[0].Digits())
-	set("TORCH_CUDA_ARCH_LIST", dotted+"+PTX")
-	set("CUMM_CUDA_ARCH_LIST", forCumm(gpus))
-	for _, name := range []string{"CUDAARCHS", "NVTE_CUDA_ARCHS", "TCNN_CUDA_ARCHITECTURES"} {
-		set(name, digits)
-	}
-}
-
-// forCumm keeps to the architectures that every cumm release knows, since it
-// rejects any other. The stand-in adds machine code where that is needed.
-func forCumm(archs []toolchains.Arch) string {
-	var names []string
-	for _, arch := range archs {
-		switch {
-		case arch.Number == 88:
-			names = append(names, "8.6")
-		case arch.Number > 90:
-			names = append(slices.DeleteFunc(names, func(name string) bool { return name == "9.0" }), "9.0+PTX")
-		default:
-			names = append(names, arch.Dotted())
-		}
-	}
-	return strings.Join(slices.Compact(names), ";")
-}
-
-// generalArchs returns one architecture of each generation from Volta on, as far as torch knows them.
-func (r *Resolution) generalArchs() []toolchains.Arch {
-	torch := r.Survey.Python.TorchCUDA
-	return slices.DeleteFunc(rules.MajorArchs(r.Toolkit), func(arch toolchains.Arch) bool {
-		const volta, jetsonThor = 70, 110
-		return arch.Number < volta || arch.Number == jetsonThor || !torch.IsZero() && !toolchains.CompilesFor(torch, arch)
-	})
 }
 
 func (r *Resolution) nameLibraries(env environ.Env, values map[string]string) {

@@ -7,27 +7,6 @@ import (
 	"strings"
 )
 
-// Since returns the variables that differ from old. One that has gone is empty.
-func (e Env) Since(old Env) map[string]string {
-	changed := map[string]string{}
-	for _, entry := range slices.Concat(e, old) {
-		if name, _, _ := strings.Cut(entry, "="); name != "" && e.Get(name) != old.Get(name) {
-			if Windows { // Path and PATH are one variable
-				name = spellingIn(e, name)
-			}
-			changed[name] = e.Get(name)
-		}
-	}
-	return changed
-}
-
-func spellingIn(env Env, name string) string {
-	if i := slices.IndexFunc(env, func(entry string) bool { return defines(entry, name) }); i >= 0 {
-		return env[i][:len(name)]
-	}
-	return name
-}
-
 // Shell writes the statements that set variables.
 type Shell struct {
 	// statement sets one variable, or unsets it if value is empty.

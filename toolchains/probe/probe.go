@@ -5,12 +5,10 @@ package probe
 import (
 	"bytes"
 	"context"
-	"debug/buildinfo"
 	"fmt"
-	"io"
 	"os"
 	"os/exec"
-	"path/filepath"
+	"regexp"
 	"strings"
 	"sync"
 	"time"
@@ -39,90 +37,6 @@ type Prober struct {
 	Env   environ.Env
 	// Seen collects the paths whose change could alter what was found.
 	Seen store.Stamps
-}
-
-// IsNvshim reports whether path is this program or any other build of it.
-func IsNvshim(path string) bool {
-	if self, err := os.Executable(); err == nil && SameFile(self, path) {
-		return true
-	}
-	file, err := os.Open(path)
-	if err != nil {
-		return false
-	}
-	defer file.Close()
-	// Looking for build information in a program that has none takes a millisecond.
-	start := make([]byte, 4096)
-	if _, err := io.ReadFull(file, start); err != nil || !bytes.Contains(start, []byte("Go\x00\x00")) && !bytes.Contains(start, []byte("Go build ID")) {
-		return false
-	}
-	info, err := buildinfo.Read(file)
-	return err == nil && strings.TrimSuffix(info.Path, ".test") == mainPackage
-}
-
-// IsReal reports whether path is not nvshim.
-func IsReal(path string) bool { return !IsNvshim(path) }
-
-// IsCacheLink reports whether path is ccache or the like under a compiler's name.
-func IsCacheLink(path string) bool {
-	return IsLauncher(resolved(path))
-}
-
-// IsLauncher reports whether a program runs the compiler that follows it.
-func IsLauncher(program string) bool {
-	switch environ.ProgramName(program) {
-	case "ccache", "sccache", "distcc", "icecc":
-		return true
-	}
-	return false
-}
-
-func isCompiler(path string) bool { return !IsCacheLink(path) && IsReal(path) }
-
-// SameFile reports whether two paths lead to one file or folder.
-func SameFile(a, b string) bool {
-	first, errA := os.Stat(a)
-	second, errB := os.Stat(b)
-	return errA == nil && errB == nil && os.SameFile(first, second)
-}
-
-// Exists reports whether the joined path leads anywhere.
-func Exists(parts ...string) bool {
-	_, err := os.Stat(filepath.Join(parts...))
-	return err == nil
-}
-
-func resolved(path string) string {
-	if target, err := filepath.EvalSymlinks(path); err == nil {
-		return target
-	}
-	return path
-}
-
-// children returns dir's entries whose names match a glob. Unlike in
-// filepath.Glob, dir itself stays text.
-func children(dir, glob string) []string {
-	entries, _ := os.ReadDir(dir)
-	var paths []string
-	for _, entry := range entries {
-		if ok, _ := filepath.Match(glob, entry.Name()); ok {
-			paths = append(paths, filepath.Join(dir, entry.Name()))
-		}
-	}
-	return paths
-}
-
-// search is children for a folder that nobody named: it notes the folder as
-// seen, and leaves out what another user could have put there.
-func (p *Prober) search(dir, glob string) []string {
-	p.Seen.Watch(dir)
-	var paths []string
-	for _, path := range children(dir, glob) {
-		if trusted(path) {
-			paths = append(paths, path)
-		}
-	}
-	return paths
 }
 
 // output runs a tool and returns what it printed, even if it failed.
@@ -163,4 +77,11 @@ func inParallel[In, Out any](items []In, learn func(In) Out) []Out {
 	}
 	group.Wait()
 	return results
+}
+
+func submatch(pattern, text string) string {
+	if match := regexp.MustCompile(pattern).FindStringSubmatch(text); match != nil {
+		return match[1]
+	}
+	return ""
 }
