@@ -12,6 +12,7 @@ import (
 	"github.com/pelletier/go-toml/v2"
 
 	"nvshim/toolchains"
+	"nvshim/toolchains/lists"
 	"nvshim/toolchains/textfile"
 )
 
@@ -128,5 +129,5 @@ func (c Catalogue) Find(id string) *Kind {
 
 // Without returns the kinds whose IDs are not listed.
 func (c Catalogue) Without(ids []string) Catalogue {
-	return slices.DeleteFunc(slices.Clone(c), func(kind *Kind) bool { return slices.Contains(ids, kind.ID) })
+	return lists.Except(c, func(kind *Kind) bool { return slices.Contains(ids, kind.ID) })
 }

@@ -3,28 +3,9 @@ package patches
 import (
 	"regexp"
 	"slices"
-	"strings"
-	"sync"
 )
 
-var escapeCodes = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`\x1b(\[[0-9;?]*[A-Za-z]|\]8;[^\a\x1b]*(\a|\x1b\\))`)
-})
-
-var plainQuotes = sync.OnceValue(func() *strings.Replacer {
-	return strings.NewReplacer("‘", "'", "’", "'", "\r", "")
-})
-
-// Normalize turns compiler output into the text that symptoms are written for:
-// no colours, no carriage returns, and gcc's quotes as in the C locale.
-func Normalize(output string) string {
-	if strings.Contains(output, "\x1b") {
-		output = escapeCodes().ReplaceAllString(output, "")
-	}
-	return plainQuotes().Replace(output)
-}
-
-// Evidence returns the first of the normalized lines that shows a symptom.
+// Evidence returns the first of the cleaned lines that shows a symptom.
 func Evidence(symptoms, lines []string) (line string, found bool) {
 	first := len(lines)
 	for _, symptom := range symptoms {

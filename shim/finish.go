@@ -1,13 +1,12 @@
 package shim
 
 import (
-	"slices"
-
 	"nvshim/shim/args"
 	"nvshim/shim/diagnose"
 	"nvshim/shim/journal"
 	"nvshim/shim/ledger"
 	"nvshim/toolchains"
+	"nvshim/toolchains/lists"
 )
 
 // finish shows the attempt that counts, and deals with its outputs.
@@ -44,7 +43,7 @@ func (c *Compile) finish(a *attempt) error {
 // report leaves changes to the run's summary. With no run, only warnings are shown.
 func (c *Compile) report(report journal.Compile) {
 	isProbe := cmakeProbeOf(c.line) != ""
-	report.Changes = slices.DeleteFunc(slices.Clone(report.Changes), func(change toolchains.Change) bool { return change.Routine || isProbe })
+	report.Changes = lists.Except(report.Changes, func(change toolchains.Change) bool { return change.Routine || isProbe })
 	if report.NVCC = c.isNVCC(); c.journal != "" {
 		c.journal.Record(report)
 		return

@@ -45,7 +45,7 @@ func (c *Compile) runOnce(a *attempt) (launch.Status, error) {
 func (c *Compile) listCodeForCargo(command launch.Command) (launch.Status, error) {
 	status, err := launch.Build(command)
 	for _, gpu := range c.setup.Target.GPUs {
-		if status.OK() && !c.setup.Toolkit.Supports(gpu) && !c.setup.Toolkit.Dropped(gpu) {
+		if status.OK() && c.setup.Toolkit.Predates(gpu) {
 			_, _ = os.Stdout.WriteString(gpu.String() + "\n")
 		}
 	}

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"nvshim/patches"
+	"nvshim/shim/diagnose"
 	"nvshim/shim/launch"
 	"nvshim/shim/rules"
 )
@@ -22,7 +23,7 @@ const maxLinesSearched = 2000
 func linesOf(result *launch.Result) []string {
 	var lines []string
 	for scanner := result.Lines(); len(lines) < maxLinesSearched && scanner.Scan(); {
-		if line := patches.Normalize(scanner.Text()); !isChatter(line) {
+		if line := diagnose.Clean(scanner.Bytes()); !isChatter(line) {
 			lines = append(lines, line)
 		}
 	}

@@ -71,6 +71,9 @@ func JoinArchs(archs []Arch, spell func(Arch) string, separator string) string {
 	return strings.Join(words, separator)
 }
 
+// ListArchs words architectures for a message.
+func ListArchs(archs []Arch) string { return JoinArchs(archs, Arch.String, ", ") }
+
 // Compare orders architectures by age.
 func (a Arch) Compare(b Arch) int {
 	return cmp.Or(cmp.Compare(a.Number, b.Number), cmp.Compare(a.Suffix, b.Suffix))

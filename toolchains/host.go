@@ -1,6 +1,7 @@
 package toolchains
 
 import (
+	"errors"
 	"fmt"
 )
 
@@ -33,3 +34,9 @@ type Host struct {
 }
 
 func (h Host) String() string { return fmt.Sprintf("%s %s", h.Family, h.Version.Release()) }
+
+// ErrNoSuchCompiler is the error for a host compiler that is not installed.
+var ErrNoSuchCompiler = errors.New("no such program")
+
+// ErrOtherCompiler is the error for a working compiler that nvshim knows nothing about.
+var ErrOtherCompiler = errors.New("nvshim leaves it alone")

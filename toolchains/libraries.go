@@ -14,6 +14,9 @@ type Library struct {
 	Lib     string `json:"lib_dir"`
 }
 
+// RuntimeHeader shows a folder to hold the CUDA runtime's headers.
+const RuntimeHeader = "cuda_runtime_api.h"
+
 // LibraryKind tells a library's files from others in a shared folder.
 type LibraryKind struct {
 	Name    string
@@ -96,3 +99,6 @@ func IsCUDALib(name string) bool {
 // IsDriverLib reports whether what -l calls name comes with the driver, so that
 // a toolkit holds only a stub of it.
 func IsDriverLib(name string) bool { return name == "cuda" || name == "nvidia-ml" }
+
+// IsNVIDIALib reports whether what -l calls name is part of CUDA or of the driver.
+func IsNVIDIALib(name string) bool { return IsCUDALib(name) || IsDriverLib(name) }

@@ -3,6 +3,8 @@ package toolchains
 import (
 	"fmt"
 	"slices"
+
+	"nvshim/toolchains/lists"
 )
 
 // Needs is what a build asks of a toolkit.
@@ -23,26 +25,24 @@ func (n Needs) faults(toolkit Toolkit, hosts []Host) []*Problem {
 		}
 		release := n.Suggest(hosts)
 		// No installable release serves the oldest GPUs.
-		if old := filter(slices.Concat(n.Target.GPUs, n.Archs), toolkit.Dropped); id == "arch-too-old" && !CompilesFor(release, old[0]) {
+		if old := lists.Where(slices.Concat(n.Target.GPUs, n.Archs), toolkit.Dropped); id == "arch-too-old" && !CompilesFor(release, old[0]) {
 			if last, dropped := LastRelease(old[0]); dropped {
 				release = last
 			}
 		}
 		return &Problem{ID: id, Cause: fmt.Sprintf(format, values...), Cure: "Install a release that fits: " + InstallCUDA(release)}
 	}
-	tooNew := func(arch Arch) bool { return !toolkit.Supports(arch) && !toolkit.Dropped(arch) }
-	oldGPUs, newGPUs, newArchs := filter(n.Target.GPUs, toolkit.Dropped), filter(n.Target.GPUs, tooNew), filter(n.Archs, tooNew)
-	list := func(archs []Arch) string { return JoinArchs(archs, Arch.String, ", ") }
+	oldGPUs, newGPUs, newArchs := lists.Where(n.Target.GPUs, toolkit.Dropped), lists.Where(n.Target.GPUs, toolkit.Predates), lists.Where(n.Archs, toolkit.Predates)
 	return []*Problem{
 		fault("torch-cuda-mismatch", !n.TorchCUDA.IsZero() && n.TorchCUDA.Major != toolkit.Version.Major,
 			"torch was built with CUDA %s and refuses to build extensions with %s", n.TorchCUDA, toolkit),
 		fault("driver-too-old", !n.Target.RunsRelease(toolkit.Version),
 			"the driver supports CUDA %s and cannot run programs built with %s", n.Target.Driver, toolkit),
-		fault("arch-too-old", len(oldGPUs) > 0, "%s no longer supports the target GPU (%s)", toolkit, list(oldGPUs)),
-		fault("arch-too-new", len(newGPUs) > 0, "%s is older than the target GPU (%s)", toolkit, list(newGPUs)),
-		fault("arch-too-new", len(newArchs) > 0, "%s cannot compile for %s", toolkit, list(newArchs)),
-		fault("arch-too-old", len(n.Archs) > 0 && len(n.Target.GPUs) == 0 && len(filter(n.Archs, toolkit.Dropped)) == len(n.Archs),
-			"%s no longer compiles for %s", toolkit, list(n.Archs)),
+		fault("arch-too-old", len(oldGPUs) > 0, "%s no longer supports the target GPU (%s)", toolkit, ListArchs(oldGPUs)),
+		fault("arch-too-new", len(newGPUs) > 0, "%s is older than the target GPU (%s)", toolkit, ListArchs(newGPUs)),
+		fault("arch-too-new", len(newArchs) > 0, "%s cannot compile for %s", toolkit, ListArchs(newArchs)),
+		fault("arch-too-old", len(n.Archs) > 0 && len(n.Target.GPUs) == 0 && len(lists.Where(n.Archs, toolkit.Dropped)) == len(n.Archs),
+			"%s no longer compiles for %s", toolkit, ListArchs(n.Archs)),
 	}
 }
 
@@ -50,9 +50,9 @@ func (n Needs) faults(toolkit Toolkit, hosts []Host) []*Problem {
 func (n Needs) Suggest(hosts []Host) Version {
 	score := func(release Release) []int {
 		lacks := func(archs []Arch) int {
-			return len(filter(archs, func(arch Arch) bool { return !CompilesFor(release.Version, arch) }))
+			return len(lists.Where(archs, func(arch Arch) bool { return !CompilesFor(release.Version, arch) }))
 		}
-		toolkit := release.toolkit()
+		toolkit := release.Toolkit()
 		return []int{
 			rank(!n.TorchCUDA.IsZero() && n.TorchCUDA.Major != release.Version.Major),
 			rank(!n.Target.RunsRelease(release.Version)),

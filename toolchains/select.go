@@ -96,7 +96,3 @@ func (v verdict) worseThan(other verdict) (Problem, bool) {
 	}
 	return Problem{}, false
 }
-
-func filter[T any](items []T, keep func(T) bool) []T {
-	return slices.DeleteFunc(slices.Clone(items), func(item T) bool { return !keep(item) })
-}

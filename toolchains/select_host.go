@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+
+	"nvshim/toolchains/lists"
 )
 
 // chooseHost fills in the host compiler, and returns the reason if none fits.
@@ -19,7 +21,7 @@ func (c *Choice) chooseHost(hosts []Host, skip []string) *Problem {
 		return &Problem{ID: "host-compiler-missing", Cause: "no working C++ compiler was found", Cure: "Name one with --host, or install one: " + install}
 	}
 	first := hosts[0]
-	fitting := filter(hosts, func(host Host) bool { return c.Toolkit.Accepts(host) && host.Machine == first.Machine })
+	fitting := lists.Where(hosts, func(host Host) bool { return c.Toolkit.Accepts(host) && host.Machine == first.Machine })
 	if c.Toolkit.Accepts(first) || slices.Contains(skip, "gcc-too-new") {
 		c.Host = first
 		return nil
@@ -30,7 +32,7 @@ func (c *Choice) chooseHost(hosts []Host, skip []string) *Problem {
 		c.Changes = append(c.Changes, Change{ID: "gcc-too-new", Text: fmt.Sprintf("using %s (%s), because %s", c.Host, c.Host.CXX, clash)})
 		return nil
 	}
-	usable := filter(hosts, func(host Host) bool { return LastResortFlags(c.Toolkit, host) != nil })
+	usable := lists.Where(hosts, func(host Host) bool { return LastResortFlags(c.Toolkit, host) != nil })
 	if len(usable) > 0 && !slices.Contains(skip, "unsupported-gcc") {
 		c.Host = slices.MinFunc(usable, func(a, b Host) int { return a.Version.Major - b.Version.Major })
 		c.Unsupported = true
@@ -46,7 +48,7 @@ func (c *Choice) chooseHost(hosts []Host, skip []string) *Problem {
 // OlderHost returns the newest of hosts that could compile a file in current's
 // place, and whose objects current's linker still accepts.
 func (t Toolkit) OlderHost(current Host, hosts []Host) (Host, bool) {
-	older := filter(hosts, func(host Host) bool {
+	older := lists.Where(hosts, func(host Host) bool {
 		return t.Accepts(host) && host.Family == current.Family && host.Machine == current.Machine &&
 			host.Version.Major < current.Version.Major && !current.Glibc.Less(host.Glibc)
 	})

@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+
+	"nvshim/toolchains/lists"
 )
 
 // X64 is the only machine that nvcc compiles for on Windows, as GOARCH spells it.
@@ -55,11 +57,11 @@ func (c *Choice) chooseMSVC(hosts []Host, skip []string) *Problem {
 		}
 		return c.Toolkit.MSVCFault(host)
 	}
-	fitting := filter(hosts, func(host Host) bool { return faultOf(host) == nil })
+	fitting := lists.Where(hosts, func(host Host) bool { return faultOf(host) == nil })
 	fault := faultOf(first)
 	if len(fitting) == 0 {
 		fault.Cause += ", and no other toolset fits"
-		if i := slices.IndexFunc(Releases, func(r Release) bool { return r.toolkit().Accepts(first) }); i >= 0 {
+		if i := slices.IndexFunc(Releases, func(r Release) bool { return r.Toolkit().Accepts(first) }); i >= 0 {
 			fault.Cure += fmt.Sprintf("\nOr install a CUDA release that MSVC %s works with, such as %s.", first.Version.Release(), Releases[i].Version)
 		}
 		return fault

@@ -47,7 +47,7 @@ func TestChoiceOfMSVC(t *testing.T) {
 		{cuda: V(12, 4), hosts: "14.39:386:386", err: "one of the x86 tools"},
 		{cuda: V(12, 4), err: "no MSVC was found"},
 	} {
-		toolkit := Release{Version: test.cuda}.toolkit()
+		toolkit := Release{Version: test.cuda}.Toolkit()
 		toolkit.NVCC, toolkit.Limits.OldestMSVC = "nvcc.exe", 1910
 		var hosts []Host
 		for description := range strings.FieldsSeq(test.hosts) {

@@ -114,13 +114,13 @@ func ArchsOf(cuda Version) []Arch {
 	return SortArchs(archs)
 }
 
-// toolkit returns what the tables know of a release's host compilers.
-func (r Release) toolkit() Toolkit {
+// Toolkit returns what the tables know of a release.
+func (r Release) Toolkit() Toolkit {
 	limits := HostLimits{NewestGCC: r.NewestGCC, NewestMSVC: 1959}
 	if r.Version.Less(V(12, 4)) {
 		limits.NewestMSVC = 1939
 	} else if r.Version.Less(V(13, 2)) {
 		limits.NewestMSVC = 1949
 	}
-	return Toolkit{Version: r.Version, Limits: limits}
+	return Toolkit{Version: r.Version, Archs: ArchsOf(r.Version), Limits: limits}
 }

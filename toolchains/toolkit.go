@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"runtime"
 	"slices"
+
+	"nvshim/toolchains/lists"
 )
 
 // Toolkit is one installed CUDA toolkit, whatever its layout.
@@ -81,6 +83,18 @@ func (t Toolkit) Dropped(arch Arch) bool {
 	}
 	return len(t.Archs) > 0 && arch.Number < t.Archs[0].Number
 }
+
+// WithoutDropped leaves out the GPUs that are too old for the toolkit, unless all
+// are: an old card beside a new one must not stop the build.
+func (t Toolkit) WithoutDropped(gpus []Arch) []Arch {
+	if rest := lists.Except(gpus, t.Dropped); len(rest) > 0 {
+		return rest
+	}
+	return gpus
+}
+
+// Predates reports whether arch is too new for the toolkit.
+func (t Toolkit) Predates(arch Arch) bool { return !t.Supports(arch) && !t.Dropped(arch) }
 
 // Accepts reports whether the toolkit's own limits admit host.
 func (t Toolkit) Accepts(host Host) bool {

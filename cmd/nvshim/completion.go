@@ -10,6 +10,7 @@ import (
 	"github.com/urfave/cli/v2"
 
 	"nvshim/patches"
+	"nvshim/shim/setup"
 	"nvshim/toolchains/install"
 )
 
@@ -120,12 +121,15 @@ func flagsOf(command *cli.Command) []string {
 }
 
 func valuesOf(flag, typed string) []string {
-	if flag == "--skip" {
+	switch flag {
+	case "--skip":
 		return prefixed(typed[:strings.LastIndex(typed, ",")+1], repairIDs())
+	case "--gpus":
+		return []string{"none"}
+	case "--shell":
+		return []string{"sh", "fish", "powershell", "cmd", "github"}
 	}
-	return strings.Fields(map[string]string{
-		"--arch": "keep native", "--cache": "auto ccache sccache off", "--gpus": "none", "--shell": "sh fish powershell cmd github",
-	}[flag])
+	return setup.Choices(variableOf(strings.TrimPrefix(flag, "--")))
 }
 
 // operandsOf returns nothing where a file is wanted, so that the shell offers its own.

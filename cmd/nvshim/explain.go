@@ -67,7 +67,7 @@ func explain(c *cli.Context) error {
 func choiceRows(choice toolchains.Choice, target toolchains.Target) [][]string {
 	gpus := "no GPU is known"
 	if len(target.GPUs) > 0 {
-		gpus = toolchains.JoinArchs(target.GPUs, toolchains.Arch.String, ", ")
+		gpus = toolchains.ListArchs(target.GPUs)
 	}
 	if !target.Driver.IsZero() {
 		gpus += ", with a CUDA " + target.Driver.String() + " driver"

@@ -19,7 +19,7 @@ func installFlag() cli.Flag {
 
 // installMissing installs what a build's choice lacks, if --install allows it.
 func installMissing(c *cli.Context, command []string) error {
-	allowed, err := setup.Choose(environment(c), setup.InstallOption, "0", "1", "false", "true", "no", "yes", "off", "on")
+	allowed, err := setup.Choose(environment(c), setup.InstallOption)
 	if err != nil || !slices.Contains([]string{"1", "true", "yes", "on"}, allowed) {
 		return err
 	}

@@ -17,7 +17,8 @@ func TestDependenciesPointOneWay(t *testing.T) {
 		return slices.Index(layers, top)
 	}
 	// These decide without touching the machine.
-	pure := map[string]bool{"toolchains": true, "shim/rules": true}
+	pure := []string{"toolchains", "toolchains/lists", "toolchains/msvc", "shim/rules"}
+	impure := []string{"os", "os/exec", "nvshim/toolchains/probe", "nvshim/toolchains/store", "nvshim/shim/launch"}
 	imports := 0
 	err := fs.WalkDir(os.DirFS("../.."), ".", func(path string, _ fs.DirEntry, err error) error {
 		if err != nil || !strings.HasSuffix(path, ".go") || strings.HasSuffix(path, "_test.go") || layerOf(path) < 0 {
@@ -30,7 +31,7 @@ func TestDependenciesPointOneWay(t *testing.T) {
 			switch imports++; {
 			case isOwn && layerOf(own) < layerOf(path):
 				t.Errorf("%s imports %s from a higher layer", path, imported)
-			case pure[path[:strings.LastIndex(path, "/")]] && (imported == "os" || imported == "os/exec"):
+			case slices.Contains(pure, path[:strings.LastIndex(path, "/")]) && slices.Contains(impure, imported):
 				t.Errorf("%s must stay pure, but imports %s", path, imported)
 			}
 		}

@@ -13,6 +13,7 @@ import (
 	"testing"
 
 	"nvshim/patches"
+	"nvshim/shim/diagnose"
 	"nvshim/toolchains/environ"
 )
 
@@ -92,7 +93,7 @@ func (r reproduction) attempt(prefix ...string) outcome {
 func (r reproduction) prove(kind *patches.Kind, nvshim string) {
 	t := r.t
 	plain, repaired := r.attempt(), r.attempt(nvshim, "run", "--")
-	_, showsSymptom := patches.Evidence(kind.AllSymptoms(), strings.Split(patches.Normalize(plain.log), "\n"))
+	_, showsSymptom := patches.Evidence(kind.AllSymptoms(), strings.Split(diagnose.Clean([]byte(plain.log)), "\n"))
 	switch {
 	case r.Expect == "unharmed":
 		if !plain.works {

@@ -5,6 +5,8 @@ package args
 import (
 	"slices"
 	"strings"
+
+	"nvshim/toolchains/lists"
 )
 
 // The names of arguments that are not known options.
@@ -102,7 +104,7 @@ func (l Line) Values(names ...string) []string {
 
 // Without returns the line less the arguments with one of the names.
 func (l Line) Without(names ...string) Line {
-	return slices.DeleteFunc(slices.Clone(l), func(arg Arg) bool { return arg.Is(names...) })
+	return lists.Except(l, func(arg Arg) bool { return arg.Is(names...) })
 }
 
 // With returns the line with more arguments at its end.

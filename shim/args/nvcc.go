@@ -195,3 +195,11 @@ func HostWords(line Line) []string {
 	}
 	return words
 }
+
+// IsRelocatable reports whether an nvcc line makes device code for a later device link.
+func (l Line) IsRelocatable() bool { return l.Has("-dc") || l.Value("-rdc") == "true" }
+
+// ForwardsUnknown reports whether nvcc will hand the options that it does not know to the host compiler.
+func (l Line) ForwardsUnknown() bool {
+	return l.Has("-forward-unknown-to-host-compiler", "-forward-unknown-opts")
+}

@@ -4,9 +4,11 @@ package caching
 
 import (
 	"fmt"
+	"os"
 	"slices"
 
 	"nvshim/shim/args"
+	"nvshim/shim/launch"
 	"nvshim/shim/rules"
 	"nvshim/shim/setup"
 	"nvshim/toolchains"
@@ -27,7 +29,7 @@ type Tool struct{ Name, Path string }
 
 // Find returns the cache that env asks for.
 func Find(env environ.Env) (Tool, error) {
-	choice, err := setup.Choose(env, setup.CacheOption, "auto", Ccache, Sccache, "off")
+	choice, err := setup.Choose(env, setup.CacheOption)
 	if err != nil || choice == "off" {
 		return Tool{}, err
 	}
@@ -49,7 +51,7 @@ func Find(env environ.Env) (Tool, error) {
 
 // InFront returns the name of the cache that started this process, or "".
 func InFront() string {
-	if parent := parentName(); parent == Ccache || parent == Sccache {
+	if parent := launch.ProcessName(os.Getppid()); parent == Ccache || parent == Sccache {
 		return parent
 	}
 	return ""

@@ -101,7 +101,7 @@ func (c Call) identity(line args.Line) string {
 	parts := []string{c.Build.View.Name(), host.CXX, host.Version.String(), host.Glibc.String(), strconv.FormatInt(store.StampOf(host.CXX).Size, 10)}
 	// Line information holds the source's whole path, which ccache knows only of -g.
 	// Separate compilation names each file's symbols after it.
-	if line.Has("-G", "-lineinfo", "-dc") || line.Value("-rdc") == "true" {
+	if line.Has("-G", "-lineinfo") || line.IsRelocatable() {
 		source, _ := filepath.Abs(line.Sources()[0])
 		if folder, random := randomFolderOf(source); random {
 			source = source[len(folder):]

@@ -37,7 +37,7 @@ func (e excerpt) lineAt(at int) span {
 	return line
 }
 
-func (e excerpt) text(line span) string { return clean(e.window[line.start:line.end]) }
+func (e excerpt) text(line span) string { return Clean(e.window[line.start:line.end]) }
 
 func (e excerpt) matchAlone(pattern *regexp.Regexp) (match, bool) {
 	found, ok := matchLine(pattern, e.text(e.line))

@@ -3,8 +3,7 @@ package diagnose
 import (
 	"bytes"
 	"strings"
-
-	"nvshim/patches"
+	"sync"
 )
 
 const (
@@ -69,8 +68,13 @@ func pastedColourLength(text []byte) int {
 	return 0
 }
 
-// clean returns a line as symptoms are written for it.
-func clean(line []byte) string {
+var plainMarks = sync.OnceValue(func() *strings.Replacer {
+	return strings.NewReplacer("‘", "'", "’", "'", "\r", "", "\u00a0", " ")
+})
+
+// Clean returns output as symptoms are written for it: without terminal codes or
+// carriage returns, and with gcc's quotes as in the C locale.
+func Clean(line []byte) string {
 	var text strings.Builder
 	for len(line) > 0 {
 		plain := bytes.IndexAny(line, noiseStarts)
@@ -88,5 +92,5 @@ func clean(line []byte) string {
 		}
 		line = line[skip:]
 	}
-	return strings.ReplaceAll(patches.Normalize(text.String()), "\u00a0", " ")
+	return plainMarks().Replace(text.String())
 }

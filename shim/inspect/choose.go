@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"nvshim/toolchains"
+	"nvshim/toolchains/lists"
 )
 
 // choice is the image of a module that the driver would load on one GPU.
@@ -50,7 +51,7 @@ func choose(module Module, gpu toolchains.Arch, driver toolchains.Version, befor
 }
 
 func closest(module Module, format Format, gpu toolchains.Arch) (Image, bool) {
-	fitting := keep(module.Images, func(image Image) bool {
+	fitting := lists.Where(module.Images, func(image Image) bool {
 		if format == MachineCode {
 			return image.Format == format && image.Arch.MachineCodeRunsOn(gpu)
 		}
@@ -68,7 +69,7 @@ func closest(module Module, format Format, gpu toolchains.Arch) (Image, bool) {
 
 // misfit names the rule that keeps a module's images from the GPU.
 func misfit(module Module, gpu toolchains.Arch) string {
-	older := keep(module.Images, func(image Image) bool { return image.Arch.Number <= gpu.Number })
+	older := lists.Where(module.Images, func(image Image) bool { return image.Arch.Number <= gpu.Number })
 	if len(older) == 0 {
 		return ", for newer GPUs"
 	}
@@ -108,7 +109,7 @@ func load(file File, gpu toolchains.Arch, driver toolchains.Version) []loaded {
 	}
 	linked := slices.ContainsFunc(file.Modules, func(m Module) bool { return m.Linked })
 	if finished && !linked { // then an input without kernels may have been linked all the same
-		inputs = keep(inputs, func(l loaded) bool { return l.module.Example != "" })
+		inputs = lists.Where(inputs, func(l loaded) bool { return l.module.Example != "" })
 	}
 	// The inputs of a device link serve a GPU together or not at all.
 	failed := slices.IndexFunc(inputs, func(l loaded) bool { return !l.loads })

@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"nvshim/toolchains"
+	"nvshim/toolchains/lists"
 )
 
 // Format is the form that an image's code takes.
@@ -126,12 +127,8 @@ func distinct(images []Image) []Image {
 }
 
 func withoutEmpty(modules []Module) []Module {
-	if kept := keep(modules, func(m Module) bool { return !m.Empty }); len(kept) > 0 {
+	if kept := lists.Where(modules, func(m Module) bool { return !m.Empty }); len(kept) > 0 {
 		return kept
 	}
 	return modules
-}
-
-func keep[T any](all []T, wanted func(T) bool) []T {
-	return slices.DeleteFunc(slices.Clone(all), func(item T) bool { return !wanted(item) })
 }

@@ -5,13 +5,16 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+
+	"nvshim/toolchains/lists"
 )
 
 const maxSimilar = 5
 
 // PlainName returns a kernel's name with its namespaces, less template arguments
 // and parameters. A kernel is never a member or an operator, so those names are
-// the run of length-prefixed words at the start of the mangled name.
+// the run of length-prefixed words at the start of the mangled name. A demangler
+// would also have to know the rest, where nvcc has extensions of its own.
 func PlainName(symbol string) string {
 	rest := symbol
 	// With -rdc, nvcc prefixes a static kernel with its file's identity.
@@ -49,7 +52,7 @@ func (r *reader) match(kernels []string) []string {
 	}
 	wanted = strings.TrimPrefix(strings.TrimPrefix(strings.TrimSpace(wanted), "void "), "::")
 	lower := strings.ToLower(wanted)
-	return keep(kernels, func(kernel string) bool {
+	return lists.Where(kernels, func(kernel string) bool {
 		plain := PlainName(kernel)
 		if kernel == r.Kernel || strings.HasSuffix("::"+plain, "::"+wanted) {
 			return true

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"nvshim/toolchains"
+	"nvshim/toolchains/lists"
 )
 
 // code is what was learnt by opening an image.
@@ -39,7 +40,7 @@ func (r *reader) moduleOf(image Image, found code) Module {
 // markLinked tells the output of a device link by the kernels that it shares with its input.
 func markLinked(modules []Module) {
 	inputs := map[string]bool{}
-	for _, module := range keep(modules, func(m Module) bool { return m.Relocatable }) {
+	for _, module := range lists.Where(modules, func(m Module) bool { return m.Relocatable }) {
 		for _, kernel := range module.known {
 			inputs[kernel] = true
 		}

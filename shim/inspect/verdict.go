@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"nvshim/toolchains"
+	"nvshim/toolchains/lists"
 )
 
 // Answer says how much of some code runs on a GPU.
@@ -41,9 +42,9 @@ type Gap struct {
 // was sought, or else those that define something.
 func (c *Contents) Relevant() []File {
 	if c.Kernel != "" {
-		return keep(c.Files, func(file File) bool { return len(Kernels([]File{file})) > 0 })
+		return lists.Where(c.Files, func(file File) bool { return len(Kernels([]File{file})) > 0 })
 	}
-	files := keep(c.Files, func(file File) bool {
+	files := lists.Where(c.Files, func(file File) bool {
 		return slices.ContainsFunc(file.Modules, func(module Module) bool { return !module.Empty })
 	})
 	if len(files) == 0 {
@@ -56,7 +57,7 @@ func (c *Contents) Relevant() []File {
 func (c *Contents) Unread() (count int) {
 	for _, file := range c.Files {
 		for _, module := range file.Modules {
-			count += len(keep(module.Images, func(image Image) bool { return image.Unread }))
+			count += len(lists.Where(module.Images, func(image Image) bool { return image.Unread }))
 		}
 	}
 	return count

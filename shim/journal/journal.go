@@ -35,10 +35,9 @@ type Compile struct {
 
 // Lesson names a retry that has cured a compile, and that later ones may start with.
 type Lesson struct {
-	ID     string
-	Index  int
-	Failed bool `json:",omitempty"`
-	NVCC   bool
+	ID    string
+	Index int
+	NVCC  bool
 }
 
 // Start makes a journal, which finish removes. A full cache disk does not stop a

@@ -3,10 +3,8 @@ package launch
 import (
 	"os"
 	"os/exec"
-	"path/filepath"
 	"slices"
 	"strconv"
-	"strings"
 	"sync"
 	"syscall"
 	"time"
@@ -74,15 +72,12 @@ func (j job) sweep() {
 }
 
 func endUnlessShared(id uint32) {
-	process, err := windows.OpenProcess(windows.PROCESS_TERMINATE|windows.PROCESS_QUERY_LIMITED_INFORMATION, false, id)
+	process, err := windows.OpenProcess(windows.PROCESS_TERMINATE, false, id)
 	if err != nil {
 		return
 	}
 	defer func() { _ = windows.CloseHandle(process) }()
-	path := make([]uint16, windows.MAX_LONG_PATH)
-	size := uint32(len(path))
-	_ = windows.QueryFullProcessImageName(process, 0, &path[0], &size)
-	if !strings.EqualFold(filepath.Base(windows.UTF16ToString(path)), "mspdbsrv.exe") {
+	if ProcessName(int(id)) != "mspdbsrv" {
 		_ = windows.TerminateProcess(process, uint32(windows.STATUS_CONTROL_C_EXIT))
 	}
 }

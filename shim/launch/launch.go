@@ -9,6 +9,8 @@ import (
 	"os"
 	"strings"
 
+	"golang.org/x/term"
+
 	"nvshim/toolchains/environ"
 )
 
@@ -86,6 +88,9 @@ const (
 	compiler role = iota // nothing that it starts is meant to outlive it
 	build                // may use the terminal, and leave servers running
 )
+
+// IsTerminal reports whether file is a terminal or a console.
+func IsTerminal(file *os.File) bool { return term.IsTerminal(int(file.Fd())) }
 
 func sameFile(a, b *os.File) bool {
 	first, errA := a.Stat()

@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"os"
 	"os/signal"
+	"strconv"
+	"strings"
 	"syscall"
 	"time"
 
@@ -112,4 +114,10 @@ func hasTerminal() bool {
 		_ = unix.Close(fd)
 	}
 	return err == nil
+}
+
+// ProcessName returns what a running program is called, or "".
+func ProcessName(pid int) string {
+	name, _ := os.ReadFile("/proc/" + strconv.Itoa(pid) + "/comm")
+	return strings.TrimSpace(string(name))
 }

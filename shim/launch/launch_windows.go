@@ -47,12 +47,6 @@ func Scratch() (*os.File, error) {
 	}
 }
 
-// IsTerminal reports whether file is a console.
-func IsTerminal(file *os.File) bool {
-	var mode uint32
-	return windows.GetConsoleMode(windows.Handle(file.Fd()), &mode) == nil
-}
-
 // sameDestination allows for all pipes and devices having the same identity.
 func sameDestination(a, b *os.File) bool {
 	if info, err := a.Stat(); err == nil && info.Mode().IsRegular() {
@@ -127,4 +121,19 @@ func start(child *exec.Cmd) error {
 		child.Path, child.SysProcAttr = filepath.Join(system, "cmd.exe"), &syscall.SysProcAttr{CmdLine: line}
 	}
 	return child.Start()
+}
+
+// ProcessName returns what a running program is called, or "".
+func ProcessName(pid int) string {
+	process, err := windows.OpenProcess(windows.PROCESS_QUERY_LIMITED_INFORMATION, false, uint32(pid))
+	if err != nil {
+		return ""
+	}
+	defer func() { _ = windows.CloseHandle(process) }()
+	var path [windows.MAX_LONG_PATH]uint16
+	size := uint32(len(path))
+	if windows.QueryFullProcessImageName(process, 0, &path[0], &size) != nil {
+		return ""
+	}
+	return environ.ProgramName(windows.UTF16ToString(path[:size]))
 }

@@ -3,16 +3,11 @@ package launch
 import (
 	"io"
 	"os"
-	"strconv"
 
+	"github.com/creack/pty"
 	"golang.org/x/sys/unix"
+	"golang.org/x/term"
 )
-
-// IsTerminal reports whether file is a terminal.
-func IsTerminal(file *os.File) bool {
-	_, err := unix.IoctlGetTermios(int(file.Fd()), unix.TCGETS)
-	return err == nil
-}
 
 func inForeground() bool {
 	terminal, err := os.Open("/dev/tty")
@@ -31,10 +26,13 @@ func colourPreserving(dest *os.File) (sink *os.File, finish func()) {
 	if !IsTerminal(os.Stderr) {
 		return dest, func() {}
 	}
-	master, slave, err := openTerminal()
+	master, slave, err := pty.Open()
 	if err != nil {
 		return dest, func() {}
 	}
+	// Raw, because the user's terminal adds the carriage returns.
+	_, _ = term.MakeRaw(int(slave.Fd()))
+	_ = pty.InheritSize(os.Stderr, slave)
 	done := make(chan struct{})
 	go func() {
 		_, _ = io.Copy(struct{ io.Writer }{dest}, master) // it ends with EIO
@@ -45,29 +43,4 @@ func colourPreserving(dest *os.File) (sink *os.File, finish func()) {
 		_ = slave.Close()
 		<-done
 	}
-}
-
-func openTerminal() (master, slave *os.File, err error) {
-	if master, err = os.OpenFile("/dev/ptmx", os.O_RDWR|unix.O_NOCTTY, 0); err != nil {
-		return nil, nil, err
-	}
-	number, err := unix.IoctlGetUint32(int(master.Fd()), unix.TIOCGPTN)
-	if err == nil {
-		err = unix.IoctlSetPointerInt(int(master.Fd()), unix.TIOCSPTLCK, 0)
-	}
-	if err == nil {
-		slave, err = os.OpenFile("/dev/pts/"+strconv.Itoa(int(number)), os.O_RDWR|unix.O_NOCTTY, 0)
-	}
-	if err != nil {
-		_ = master.Close()
-		return nil, nil, err
-	}
-	if modes, err := unix.IoctlGetTermios(int(slave.Fd()), unix.TCGETS); err == nil {
-		modes.Oflag &^= unix.OPOST // the user's terminal adds the carriage returns
-		_ = unix.IoctlSetTermios(int(slave.Fd()), unix.TCSETS, modes)
-	}
-	if size, err := unix.IoctlGetWinsize(int(os.Stderr.Fd()), unix.TIOCGWINSZ); err == nil {
-		_ = unix.IoctlSetWinsize(int(slave.Fd()), unix.TIOCSWINSZ, size)
-	}
-	return master, slave, nil
 }

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"nvshim/toolchains/environ"
+	"nvshim/toolchains/probe"
 	"nvshim/toolchains/store"
 )
 
@@ -65,7 +66,7 @@ func placesIn(words []string) []string {
 // isProject tells a project's folder from one, such as the home folder, that merely holds builds.
 func isProject(dir string) bool {
 	names := []string{"CMakeLists.txt", "Makefile", "meson.build", "setup.py", "pyproject.toml", "Cargo.toml"}
-	return slices.ContainsFunc(names, func(name string) bool { return store.StampOf(filepath.Join(dir, name)).Size >= 0 })
+	return slices.ContainsFunc(names, func(name string) bool { return probe.Exists(dir, name) })
 }
 
 func (e entry) liesIn(dir string) bool { return within(e.Folder, dir) }

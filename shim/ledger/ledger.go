@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"nvshim/toolchains/environ"
+	"nvshim/toolchains/probe"
 	"nvshim/toolchains/store"
 )
 
@@ -54,7 +55,7 @@ func folderOf(env environ.Env, output string) (folder string, cargo bool) {
 	if at := strings.Index(slashed, "/CMakeFiles/"); at >= 0 {
 		return output[:at], false
 	}
-	if env.Get("MAKELEVEL") != "" || store.StampOf("build.ninja").Size >= 0 {
+	if env.Get("MAKELEVEL") != "" || probe.Exists("build.ninja") {
 		folder, _ = os.Getwd()
 	}
 	return folder, false

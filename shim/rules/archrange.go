@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"nvshim/toolchains"
+	"nvshim/toolchains/lists"
 )
 
 // Lowering is an architecture that the toolkit lacks, served by an older one.
@@ -35,7 +36,7 @@ func (p *planner) withoutTooOld(images []Image) ([]Image, error) {
 	if len(dropped) == 0 {
 		return kept, nil
 	}
-	for _, gpu := range filter(p.gpus(), toolkit.Dropped) {
+	for _, gpu := range lists.Where(p.gpus(), toolkit.Dropped) {
 		if slices.ContainsFunc(dropped, func(image Image) bool { return image.suits(gpu) }) {
 			last, _ := toolchains.LastRelease(gpu)
 			return nil, &toolchains.Problem{
@@ -66,7 +67,7 @@ func (p *planner) lowered(images []Image, optional bool) []Image {
 	var result []Image
 	for _, image := range images {
 		newest, found := toolkit.NewestUpTo(image.Virtual)
-		if toolkit.Supports(image.Arch) || toolkit.Dropped(image.Arch) || !found || !p.allows("arch-too-new") {
+		if !toolkit.Predates(image.Arch) || !found || !p.allows("arch-too-new") {
 			result = append(result, image)
 			continue
 		}

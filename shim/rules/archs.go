@@ -9,6 +9,7 @@ import (
 	"nvshim/patches"
 	"nvshim/shim/args"
 	"nvshim/toolchains"
+	"nvshim/toolchains/lists"
 )
 
 // NativeID names the change that --arch native makes.
@@ -42,7 +43,7 @@ func (p *planner) fitArchitectures() error {
 	images = p.withoutRejected(p.withSuffixes(p.withTargets(p.lowered(images, false))))
 	if p.Phase.OneArch() && (!slices.Equal(images, asked.images) || asked.misspelled != "") {
 		images = p.oneImage(images)
-		p.Lowerings = filter(p.Lowerings, func(l Lowering) bool { return l.To == images[0].Virtual })
+		p.Lowerings = lists.Where(p.Lowerings, func(l Lowering) bool { return l.To == images[0].Virtual })
 	}
 	if p.Phase == args.Cubin && len(p.Lowerings) > 0 {
 		return p.Lowerings[0].Refusal(p.build.Toolkit, "a cubin for an older GPU would not run on it")
@@ -58,10 +59,6 @@ func (p *planner) hasDeviceInput() bool {
 	return len(p.Line.CUDASources()) > 0 || slices.ContainsFunc(p.Line.Values(args.Input), func(input string) bool { return strings.HasSuffix(input, ".ptx") })
 }
 
-func listArchs(archs []toolchains.Arch) string {
-	return toolchains.JoinArchs(archs, toolchains.Arch.String, ", ")
-}
-
 // startingImages fills in what the build left open, and applies --arch native.
 func (p *planner) startingImages(asked request) []Image {
 	open := asked.vague || len(asked.images) == 0
@@ -74,16 +71,12 @@ func (p *planner) startingImages(asked request) []Image {
 	case len(p.gpus()) == 0, len(asked.images) == 0 && !asked.vague && !p.Phase.Links() && !p.hasDeviceInput():
 		return asked.images
 	case open:
-		// An old card beside a new one must not stop the build.
-		gpus := filter(p.gpus(), func(gpu toolchains.Arch) bool { return !p.build.Toolkit.Dropped(gpu) })
-		if len(gpus) == 0 {
-			gpus = p.gpus()
-		}
+		gpus := p.build.Toolkit.WithoutDropped(p.gpus())
 		images := slices.Clone(asked.images)
 		for _, gpu := range gpus {
 			images = append(images, imageOf(gpu, MachineCode))
 		}
-		p.note("arch-missing", "building for the target GPUs (%s), since the build named no architecture", listArchs(gpus))
+		p.note("arch-missing", "building for the target GPUs (%s), since the build named no architecture", toolchains.ListArchs(gpus))
 		if p.Optional = !asked.vague; asked.vague || p.build.Native {
 			return p.cutToTargets(images)
 		}
@@ -104,8 +97,8 @@ func (p *planner) cutToTargets(images []Image) []Image {
 	}
 	var cut []Image
 	for _, gpu := range p.gpus() {
-		suiting := filter(images, func(image Image) bool { return image.suits(gpu) })
-		specific := filter(suiting, func(image Image) bool { return !isGeneric(image) })
+		suiting := lists.Where(images, func(image Image) bool { return image.suits(gpu) })
+		specific := lists.Where(suiting, func(image Image) bool { return !isGeneric(image) })
 		switch {
 		case len(specific) > 0:
 			cut = append(cut, specific...)
@@ -161,7 +154,7 @@ func (p *planner) withTargets(images []Image) []Image {
 func (p *planner) withSuffixes(images []Image) []Image {
 	images = slices.Clone(images)
 	for i, image := range images {
-		times := len(filter(p.repairs.Suffixed, func(number int) bool { return number == image.Virtual.Number }))
+		times := len(lists.Where(p.repairs.Suffixed, func(number int) bool { return number == image.Virtual.Number }))
 		specific := toolchains.Arch{Number: image.Arch.Number, Suffix: "a"}
 		// This PTX holds the same instructions, and the driver would prefer it to older PTX that works.
 		hidesOlder := slices.ContainsFunc(images, func(other Image) bool {
@@ -177,13 +170,13 @@ func (p *planner) withSuffixes(images []Image) []Image {
 }
 
 func (p *planner) withoutRejected(images []Image) []Image {
-	kept := filter(images, func(image Image) bool { return !slices.Contains(p.repairs.Rejected, image.Virtual.Number) })
+	kept := lists.Where(images, func(image Image) bool { return !slices.Contains(p.repairs.Rejected, image.Virtual.Number) })
 	if len(kept) == 0 {
 		return images
 	}
 	i := slices.IndexFunc(p.repairs.Fixes, func(fix Fix) bool { return fix.Retry.Action == patches.DropFailingArch })
 	if len(kept) < len(images) && i >= 0 {
-		gone := filter(images, func(image Image) bool { return !slices.Contains(kept, image) })
+		gone := lists.Where(images, func(image Image) bool { return !slices.Contains(kept, image) })
 		p.warn(p.repairs.Fixes[i].ID, "left out %s, which %s cannot compile this code for", listImages(gone), p.build.Toolkit)
 	}
 	return kept

@@ -7,7 +7,6 @@ import (
 
 	"nvshim/shim/args"
 	"nvshim/toolchains"
-	"nvshim/toolchains/probe"
 )
 
 // msvcWorld knows compilers by names such as 14.39:386:amd64, for what they run on and compile for.
@@ -17,9 +16,9 @@ func (msvcWorld) Host(name string) (toolchains.Host, error) {
 	parts := append(strings.Split(name, ":"), "amd64", "amd64")
 	version, err := toolchains.ParseVersion(parts[0])
 	if name == "clang-cl" {
-		return toolchains.Host{}, probe.ErrOtherCompiler
+		return toolchains.Host{}, toolchains.ErrOtherCompiler
 	} else if err != nil {
-		return toolchains.Host{}, probe.ErrNoSuchCompiler
+		return toolchains.Host{}, toolchains.ErrNoSuchCompiler
 	}
 	return toolchains.Host{Family: toolchains.MSVC, Version: version, CXX: name, RunsOn: parts[1], Machine: parts[2]}, nil
 }

@@ -78,7 +78,7 @@ func (p *planner) forwardToCL() {
 		return
 	}
 	others := args.HostWords(p.Line)
-	forwarded := p.Line.Has("-forward-unknown-to-host-compiler", "-forward-unknown-opts")
+	forwarded := p.Line.ForwardsUnknown()
 	forHost := func(flags []string, changed bool) (args.Line, bool) {
 		if len(flags) == 0 {
 			return nil, changed
@@ -120,8 +120,8 @@ func (p *planner) forwardToCL() {
 
 // forwardSlashOption rescues one of cl's options that nvcc would take for a file.
 func (p *planner) forwardSlashOption(_, word string) (args.Line, bool) {
-	flags, known := meaningOfMSVC(word)
-	if !known || p.world.Exists(word) || len(args.Line{args.Word(args.Input, word)}.Sources()) > 0 {
+	flags, known := p.asSlashOption(word)
+	if !known {
 		return nil, false
 	}
 	// Device code must see the same macros, headers and standard.
@@ -157,7 +157,7 @@ func (p *planner) translateForCL() {
 			flags = []string{"/FI" + arg.Value}
 		case !arg.Is(args.Unknown) || arg.Value[0] != '-':
 			return nil, false
-		case p.Phase == args.Link && strings.HasPrefix(arg.Value, "-l") && (toolchains.IsCUDALib(arg.Value[2:]) || toolchains.IsDriverLib(arg.Value[2:])):
+		case p.Phase == args.Link && strings.HasPrefix(arg.Value, "-l") && toolchains.IsNVIDIALib(arg.Value[2:]):
 			flags = []string{arg.Value[2:] + ".lib"}
 		case p.Phase == args.Link && strings.HasPrefix(arg.Value, "-L") && p.world.Exists(arg.Value[2:]):
 			flags = []string{args.LinkerTail, "/LIBPATH:" + arg.Value[2:]}
@@ -182,7 +182,7 @@ func (p *planner) finishForCL() {
 	namesLibrary := slices.ContainsFunc(p.Line, func(arg args.Arg) bool {
 		return arg.Is(args.Input, args.LinkerTail) && slices.ContainsFunc(arg.Words, func(word string) bool {
 			name, isLibrary := strings.CutSuffix(strings.ToLower(word), ".lib")
-			return isLibrary && (toolchains.IsCUDALib(name) || toolchains.IsDriverLib(name))
+			return isLibrary && toolchains.IsNVIDIALib(name)
 		})
 	})
 	if p.Phase == args.Link && namesLibrary && p.allows("split-layout") {

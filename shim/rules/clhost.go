@@ -7,7 +7,6 @@ import (
 	"nvshim/shim/args"
 	"nvshim/shim/view"
 	"nvshim/toolchains"
-	"nvshim/toolchains/probe"
 )
 
 // chooseCL is chooseHost for MSVC. nvcc is always told which cl to use, and
@@ -50,7 +49,7 @@ func (p *planner) namedCL() (host toolchains.Host, ours bool) {
 		return own, p.allows(id)
 	}
 	switch {
-	case errors.Is(err, probe.ErrOtherCompiler) || host.Machine == "arm64":
+	case errors.Is(err, toolchains.ErrOtherCompiler) || host.Machine == "arm64":
 		return host, false
 	case err != nil:
 		return instead("host-compiler-missing", "there is no such compiler")

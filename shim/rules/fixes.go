@@ -9,6 +9,7 @@ import (
 	"nvshim/shim/args"
 	"nvshim/toolchains"
 	"nvshim/toolchains/environ"
+	"nvshim/toolchains/lists"
 )
 
 // Repairs is what earlier attempts at a compile have shown it to need.
@@ -46,7 +47,7 @@ func (p *planner) applyFixes() {
 			}
 		}
 		added = append(added, args.Split(p.Dialect, fix.Retry.Flags...)...)
-		if added = filter(added, func(arg args.Arg) bool { return p.add(arg) }); len(added) > 0 {
+		if added = lists.Where(added, func(arg args.Arg) bool { return p.add(arg) }); len(added) > 0 {
 			p.note(fix.ID, "added %s", environ.Join(added.Words()))
 		}
 		for _, header := range fix.Retry.Include {

@@ -2,9 +2,9 @@ package rules
 
 import (
 	"path/filepath"
-	"slices"
 
 	"nvshim/toolchains"
+	"nvshim/toolchains/lists"
 )
 
 // answerGPUProbe makes the programs with which CMake looks for GPUs find the
@@ -24,9 +24,9 @@ func (p *planner) answerGPUProbe() {
 	default:
 		return
 	}
-	if supported := slices.DeleteFunc(slices.Clone(gpus), p.build.Toolkit.Dropped); len(supported) > 0 {
+	if supported := lists.Except(gpus, p.build.Toolkit.Dropped); len(supported) > 0 {
 		list := toolchains.JoinArchs(supported, toolchains.Arch.Digits, ",")
 		p.add(p.Dialect.Option("-D", "NVSHIM_GPU_LIST="+list), p.Dialect.Option("-include", p.build.View.GPUsHeader()))
-		p.noteRoutine("arch-missing", "made CMake's search for GPUs find %s", listArchs(supported))
+		p.noteRoutine("arch-missing", "made CMake's search for GPUs find %s", toolchains.ListArchs(supported))
 	}
 }

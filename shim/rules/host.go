@@ -10,7 +10,6 @@ import (
 	"nvshim/shim/view"
 	"nvshim/toolchains"
 	"nvshim/toolchains/environ"
-	"nvshim/toolchains/probe"
 )
 
 // chooseHost makes nvcc run a host compiler that the toolkit accepts.
@@ -57,7 +56,7 @@ func (p *planner) checkNamedHost(named string) {
 	host, err := p.world.Host(named)
 	isCross := err == nil && host.Machine != p.build.Host.Machine
 	switch {
-	case errors.Is(err, probe.ErrOtherCompiler) || isCross:
+	case errors.Is(err, toolchains.ErrOtherCompiler) || isCross:
 		p.Host = host
 	case err != nil && p.allows("host-compiler-missing"):
 		p.useHost(p.build.Host)

@@ -39,7 +39,7 @@ func (p *planner) forwardHostFlags() {
 	if !p.allows("host-flags") {
 		return
 	}
-	forwarded := p.Line.Has("-forward-unknown-to-host-compiler", "-forward-unknown-opts")
+	forwarded := p.Line.ForwardsUnknown()
 	if !forwarded {
 		p.joinSeparateValues()
 		p.keepLinkOrder()

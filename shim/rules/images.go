@@ -6,6 +6,7 @@ import (
 
 	"nvshim/shim/args"
 	"nvshim/toolchains"
+	"nvshim/toolchains/lists"
 )
 
 // Form is a kind of device code, named by its prefix in nvcc's options.
@@ -93,7 +94,7 @@ func (p Plan) ShareElsewhere(gpus []toolchains.Arch) float64 {
 // plan left out an architecture.
 func (p Plan) NeededBy(gpus []toolchains.Arch, number int) bool {
 	return slices.ContainsFunc(gpus, func(gpu toolchains.Arch) bool {
-		suiting := filter(p.Images, func(image Image) bool { return image.suits(gpu) })
+		suiting := lists.Where(p.Images, func(image Image) bool { return image.suits(gpu) })
 		return gpu.Number == number || len(suiting) > 0 && !slices.ContainsFunc(suiting, func(image Image) bool { return image.Virtual.Number != number })
 	})
 }
@@ -106,8 +107,4 @@ func listImages(images []Image) string {
 		}
 	}
 	return strings.Join(names, ", ")
-}
-
-func filter[T any](all []T, keep func(T) bool) []T {
-	return slices.DeleteFunc(slices.Clone(all), func(item T) bool { return !keep(item) })
 }

@@ -11,9 +11,6 @@ import (
 	"nvshim/toolchains/environ"
 )
 
-// The header that shows a folder to hold the CUDA runtime's headers.
-const runtimeHeader = "cuda_runtime_api.h"
-
 var includeOptions = []string{"-I", "-isystem"}
 
 // redirectIncludes puts the view in place of any toolkit's headers, which would
@@ -84,7 +81,7 @@ func (p *planner) replacementFor(dir string) (replacement string, keep bool) {
 		p.noteRoutine(toolchains.ViewID, "replaced the headers of an earlier view")
 		return replacement, false
 	}
-	if !p.world.Exists(root, runtimeHeader) || p.world.SameFile(root, own.Include()) {
+	if !p.world.Exists(root, toolchains.RuntimeHeader) || p.world.SameFile(root, own.Include()) {
 		return "", false
 	}
 	if slices.ContainsFunc(p.build.Toolkit.Includes, func(original string) bool { return p.world.SameFile(original, root) }) {

@@ -18,9 +18,8 @@ func (p *planner) preventLinkErrors() {
 	}
 
 	const stub = "-static-global-template-stub"
-	separate := p.Line.Has("-dc") || p.Line.Value("-rdc") == "true"
 	if p.Phase >= args.Object && p.build.Toolkit.Version.Major >= 13 && len(p.Line.CUDASources()) > 0 &&
-		!separate && !p.Line.Has(stub) && p.allows("cuda13-template-stub") {
+		!p.Line.IsRelocatable() && !p.Line.Has(stub) && p.allows("cuda13-template-stub") {
 		p.add(args.NVCC.Option(stub, "false"))
 		p.note("cuda13-template-stub", "added %s=false, so that template kernels link across files as in CUDA 12", stub)
 	}

@@ -37,14 +37,20 @@ func meaningOfMSVC(word string) (flags []string, known bool) {
 	return nil, false
 }
 
+// asSlashOption is meaningOfMSVC for a word that could also be a file's path.
+func (p *planner) asSlashOption(word string) (flags []string, known bool) {
+	flags, known = meaningOfMSVC(word)
+	return flags, known && !p.world.Exists(word) && len(args.Line{args.Word(args.Input, word)}.Sources()) == 0
+}
+
 // dropMSVCFlags deals with cl's options in a build for gcc, which takes them for files.
 func (p *planner) dropMSVCFlags() {
 	if !p.allows("single-input-file") {
 		return
 	}
 	translate := func(word string) (args.Line, bool) {
-		flags, known := meaningOfMSVC(word)
-		if !known || p.world.Exists(word) || len(args.Line{args.Word(args.Input, word)}.Sources()) > 0 {
+		flags, known := p.asSlashOption(word)
+		if !known {
 			return nil, false
 		}
 		if len(flags) == 0 {

@@ -11,7 +11,6 @@ import (
 	"nvshim/shim/args"
 	"nvshim/shim/view"
 	"nvshim/toolchains"
-	"nvshim/toolchains/probe"
 )
 
 func init() { _ = flag.Set("rapid.seed", "1") }
@@ -59,9 +58,9 @@ func (testWorld) Host(name string) (toolchains.Host, error) {
 		}
 	}
 	if name == "nvc++" {
-		return toolchains.Host{}, probe.ErrOtherCompiler
+		return toolchains.Host{}, toolchains.ErrOtherCompiler
 	}
-	return toolchains.Host{}, probe.ErrNoSuchCompiler
+	return toolchains.Host{}, toolchains.ErrNoSuchCompiler
 }
 
 func (testWorld) DefaultHost() string { return "gcc-12" }

@@ -23,10 +23,7 @@ func (r *Resolution) nameArchitectures(env environ.Env, values map[string]string
 			values[name] = value
 		}
 	}
-	gpus := slices.DeleteFunc(slices.Clone(r.Target.GPUs), r.Toolkit.Dropped)
-	if len(gpus) == 0 {
-		gpus = r.Target.GPUs
-	}
+	gpus := r.Toolkit.WithoutDropped(r.Target.GPUs)
 	if len(gpus) == 0 {
 		// With no GPU, torch and candle stop before any compiler runs.
 		if general := r.generalArchs(); len(general) > 0 {

@@ -25,6 +25,19 @@ const (
 	InstallOption = "NVSHIM_INSTALL"
 )
 
+// Choices lists the values of each option that has only a few. The first is the default.
+func Choices(variable string) []string {
+	switch variable {
+	case ArchOption:
+		return []string{"keep", "native"}
+	case CacheOption:
+		return []string{"auto", "ccache", "sccache", "off"}
+	case InstallOption:
+		return []string{"0", "1", "false", "true", "no", "yes", "off", "on"}
+	}
+	return nil
+}
+
 // planOptions are the options that decide what a compile produces.
 var planOptions = []string{CUDAOption, HostOption, GPUsOption, DriverOption, ArchOption, SkipOption, PatchesOption}
 
@@ -68,9 +81,9 @@ func badOption(variable string, err error) error {
 	return &toolchains.Problem{Cause: fmt.Sprintf("%s (%s): %v", flag, variable, err), BadInput: true}
 }
 
-// Choose returns an option's value, which must be one of choices. The first is the default.
-func Choose(env environ.Env, variable string, choices ...string) (string, error) {
-	value := strings.TrimSpace(env.Get(variable))
+// Choose returns an option's value, which must be one of its Choices.
+func Choose(env environ.Env, variable string) (string, error) {
+	choices, value := Choices(variable), strings.TrimSpace(env.Get(variable))
 	if value == "" {
 		return choices[0], nil
 	}

@@ -10,6 +10,7 @@ import (
 	"nvshim/patches"
 	"nvshim/shim/rules"
 	"nvshim/toolchains"
+	"nvshim/toolchains/lists"
 	"nvshim/toolchains/probe"
 	"nvshim/toolchains/store"
 )
@@ -65,7 +66,7 @@ func (s *Survey) readOptions() (err error) {
 			return badOption(DriverOption, err)
 		}
 	}
-	mode, err := Choose(env, ArchOption, "keep", "native")
+	mode, err := Choose(env, ArchOption)
 	if s.native = mode == "native"; err != nil {
 		return err
 	}
@@ -161,7 +162,7 @@ func (s *Survey) allowedToolkits() ([]toolchains.Toolkit, error) {
 		return s.Toolkits, nil
 	}
 	if release, err := toolchains.ParseVersion(wanted); err == nil {
-		matching := slices.DeleteFunc(slices.Clone(s.Toolkits), func(t toolchains.Toolkit) bool { return !toolchains.Range(wanted).Contains(t.Version) })
+		matching := lists.Where(s.Toolkits, func(t toolchains.Toolkit) bool { return toolchains.Range(wanted).Contains(t.Version) })
 		if len(matching) == 0 {
 			return nil, &toolchains.Problem{
 				ID:    "toolkit-not-found",

@@ -60,7 +60,7 @@ func (r *Resolution) Apply(env environ.Env) environ.Env {
 	}
 	if r.Host.Family == toolchains.MSVC {
 		prepend("LIB", r.View.Lib())
-		if slices.ContainsFunc(env.List("INCLUDE"), func(dir string) bool { return probe.Exists(dir, "cuda_runtime_api.h") }) {
+		if slices.ContainsFunc(env.List("INCLUDE"), probe.HoldsHeaders) {
 			prepend("INCLUDE", r.View.Include())
 		}
 	}
@@ -87,7 +87,7 @@ func (r *Resolution) nameToolkit(env environ.Env, values map[string]string) {
 	// These come before -isystem, and would hide the view.
 	for _, name := range []string{"CPATH", "CPLUS_INCLUDE_PATH", "C_INCLUDE_PATH"} {
 		dirs := env.List(name)
-		if i := slices.IndexFunc(dirs, func(dir string) bool { return probe.Exists(dir, "cuda_runtime_api.h") }); i >= 0 {
+		if i := slices.IndexFunc(dirs, probe.HoldsHeaders); i >= 0 {
 			values[name] = environ.JoinList(slices.Insert(dirs, i, r.View.Include()))
 		}
 	}

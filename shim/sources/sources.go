@@ -13,6 +13,8 @@ import (
 	"nvshim/patches"
 	"nvshim/shim/view"
 	"nvshim/toolchains"
+	"nvshim/toolchains/lists"
+	"nvshim/toolchains/probe"
 	"nvshim/toolchains/store"
 	"nvshim/toolchains/textfile"
 )
@@ -57,7 +59,7 @@ func Patch(s store.Store, dir view.Dir, root string, facts patches.Facts, load f
 			return Copy{}, err
 		}
 		result := Copy{Root: root}
-		kinds := slices.DeleteFunc(slices.Clone(catalogue), func(kind *patches.Kind) bool { return !recognises(kind, root, facts, seen) })
+		kinds := lists.Where(catalogue, func(kind *patches.Kind) bool { return recognises(kind, root, facts, seen) })
 		if len(kinds) == 0 {
 			return result, nil
 		}
@@ -77,7 +79,7 @@ func Patch(s store.Store, dir view.Dir, root string, facts patches.Facts, load f
 		result.Dir = dir.Path("..", "..", ParentName, store.Key(digest, string(store.Flatten(changed))))
 		names := slices.AppendSeq(files.Names(), maps.Keys(changed))
 		intact := func() bool {
-			return !slices.ContainsFunc(names, func(name string) bool { return store.StampOf(filepath.Join(result.Dir, name)).Size < 0 })
+			return !slices.ContainsFunc(names, func(name string) bool { return !probe.Exists(result.Dir, name) })
 		}
 		err = store.MakeDir(result.Dir, intact, func(aside string) error { return files.CopyTo(aside, changed) })
 		for _, name := range names {

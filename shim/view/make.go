@@ -67,7 +67,7 @@ func Ensure(facts, views store.Store, spec Spec, record func(Dir, []toolchains.C
 	if err != nil {
 		return "", &toolchains.Problem{
 			Cause: fmt.Sprintf("cannot make the view of %s: %v", spec.Toolkit, err),
-			Cure:  "A view takes about 50 MB. Free some space with `nvshim clean`, or set " + store.LocationVariable + " to another folder.",
+			Cure:  "A view takes about 35 MB. Free some space with `nvshim clean`, or set " + store.LocationVariable + " to another folder.",
 		}
 	}
 	return dir, nil

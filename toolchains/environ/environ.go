@@ -7,6 +7,8 @@ import (
 	"runtime"
 	"slices"
 	"strings"
+
+	"nvshim/toolchains/lists"
 )
 
 // Windows is whether the program runs on Windows.
@@ -40,7 +42,7 @@ func (e Env) Get(name string) string {
 
 // Without returns the environment less the named variables.
 func (e Env) Without(names ...string) Env {
-	return slices.DeleteFunc(slices.Clone(e), func(entry string) bool {
+	return lists.Except(e, func(entry string) bool {
 		return slices.ContainsFunc(names, func(name string) bool { return defines(entry, name) })
 	})
 }

@@ -14,6 +14,8 @@ import (
 
 	"nvshim/toolchains"
 	"nvshim/toolchains/environ"
+	"nvshim/toolchains/lists"
+	"nvshim/toolchains/probe"
 	"nvshim/toolchains/store"
 )
 
@@ -88,7 +90,7 @@ func (c conda) fetch(j *job) (string, error) {
 		}
 		// A mirror or a platform may lack a library, which most builds can do without.
 		words := blamed(printed)
-		lacking := slices.DeleteFunc(slices.Clone(optional), func(name string) bool {
+		lacking := lists.Except(optional, func(name string) bool {
 			return !slices.Contains(words, name) || slices.Contains(j.leftOut, name)
 		})
 		if len(lacking) == 0 {
@@ -172,7 +174,7 @@ func (c conda) confined(j *job) environ.Env {
 		"CONDARC": ".condarc", "MAMBARC": ".mambarc", "NETRC": ".netrc", "XDG_CONFIG_HOME": ".config", "PIXI_HOME": ".pixi",
 		"RATTLER_AUTH_FILE": ".rattler/credentials.json",
 	} {
-		if path := filepath.Join(home, name); home != "" && env.Get(variable) == "" && store.StampOf(path).Size >= 0 {
+		if path := filepath.Join(home, name); home != "" && env.Get(variable) == "" && probe.Exists(path) {
 			env = env.With(variable, path)
 		}
 	}

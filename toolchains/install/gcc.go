@@ -5,7 +5,6 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
-	"runtime"
 	"strings"
 
 	"nvshim/toolchains"
@@ -24,13 +23,6 @@ func (j *job) glibc() string {
 	return "2.17" // the oldest that conda-forge's programs run on
 }
 
-func machineName() string {
-	if runtime.GOARCH == "arm64" {
-		return "aarch64"
-	}
-	return "x86_64"
-}
-
 // adoptGCC makes conda's gcc, which is built as a cross compiler, act as the
 // system's own. It returns a root whose bin holds the drivers.
 func (j *job) adoptGCC(prefix string) (string, error) {
@@ -39,7 +31,7 @@ func (j *job) adoptGCC(prefix string) (string, error) {
 	}
 	// With the system's C library, the system's other headers and libraries work too.
 	system := []string{"--sysroot=/"}
-	if multiarch := machineName() + "-linux-gnu"; probe.Exists("/usr/include", multiarch) {
+	if multiarch := probe.MachineName() + "-linux-gnu"; probe.Exists("/usr/include", multiarch) {
 		system = append(system, "-B/usr/lib/"+multiarch, "-idirafter", "/usr/include/"+multiarch)
 	}
 	if j.tryDrivers(prefix, system) == nil {
@@ -100,7 +92,9 @@ func (j *job) tryDrivers(prefix string, flags []string) error {
 		return err
 	}
 	defer func() { _ = j.removeScratch() }()
-	driver := func(name string) string { return filepath.Join(prefix, "bin", machineName()+"-conda-linux-gnu-"+name) }
+	driver := func(name string) string {
+		return filepath.Join(prefix, "bin", probe.MachineName()+"-conda-linux-gnu-"+name)
+	}
 	for _, name := range []string{"gcc", "g++"} {
 		script := "#!/bin/sh\nexec " + environ.Join(append([]string{driver(name)}, flags...)) + ` "$@"` + "\n"
 		if err := os.WriteFile(filepath.Join(bin, name), []byte(script), 0o755); err != nil {

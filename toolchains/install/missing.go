@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"nvshim/toolchains"
+	"nvshim/toolchains/lists"
 )
 
 // Build is what decides a build's toolkit and host compiler.
@@ -108,7 +109,7 @@ func (o outcome) hopeless(needs toolchains.Needs) error {
 
 // best takes from offers no more than the best outcome needs: a gcc is the smaller download.
 func (b Build) best(offers []Toolchain) outcome {
-	compilers := slices.DeleteFunc(slices.Clone(offers), func(t Toolchain) bool { return t.Kind != GCC })
+	compilers := lists.Where(offers, func(t Toolchain) bool { return t.Kind == GCC })
 	slices.Reverse(compilers)
 	toolkits := byDistance(Toolchain{CUDA, b.Needs.Suggest(b.Hosts)}, offers)
 	all := b.with(slices.Concat(toolkits, compilers))
@@ -133,10 +134,12 @@ func (b Build) with(offers []Toolchain) (o outcome) {
 			hosts = append(hosts, toolchains.Host{Family: toolchains.GCC, Version: t.Version, Machine: machine, Source: onOffer})
 			continue
 		}
-		toolkit := toolchains.Toolkit{Version: t.Version, Root: t.String(), Layout: onOffer, Source: toolchains.Searched, Archs: toolchains.ArchsOf(t.Version)}
+		release := toolchains.Release{Version: t.Version}
 		if i := slices.IndexFunc(toolchains.Releases, func(r toolchains.Release) bool { return r.Version == t.Version }); i >= 0 {
-			toolkit.Limits.NewestGCC = toolchains.Releases[i].NewestGCC
+			release = toolchains.Releases[i]
 		}
+		toolkit := release.Toolkit()
+		toolkit.Root, toolkit.Layout, toolkit.Source = t.String(), onOffer, toolchains.Searched
 		// Which update a release comes with is known only afterwards.
 		if exact, err := toolchains.ParseVersion(b.CUDA); err == nil && exact.Release() == t.Version {
 			toolkit.Version = exact

@@ -10,6 +10,7 @@ import (
 
 	"nvshim/toolchains"
 	"nvshim/toolchains/environ"
+	"nvshim/toolchains/lists"
 )
 
 // Kind is what a toolchain is for.
@@ -110,7 +111,7 @@ func byDistance(t Toolchain, others []Toolchain) []Toolchain {
 		}
 		return max(gap, -gap)
 	}
-	others = slices.DeleteFunc(slices.Clone(others), func(other Toolchain) bool { return other.Kind != t.Kind })
+	others = lists.Where(others, func(other Toolchain) bool { return other.Kind == t.Kind })
 	slices.Reverse(others)
 	slices.SortStableFunc(others, func(a, b Toolchain) int { return distance(a) - distance(b) })
 	return others

@@ -6,10 +6,11 @@ import (
 
 	"nvshim/toolchains"
 	"nvshim/toolchains/environ"
+	"nvshim/toolchains/lists"
 )
 
-// lists are the variables that vcvars adds folders to.
-var lists = []string{"PATH", "INCLUDE", "EXTERNAL_INCLUDE", "LIB", "LIBPATH"}
+// listVariables are the variables that vcvars adds folders to.
+var listVariables = []string{"PATH", "INCLUDE", "EXTERNAL_INCLUDE", "LIB", "LIBPATH"}
 
 // Tools is what vcvars does to an environment for one x64 compiler.
 type Tools struct {
@@ -47,7 +48,7 @@ func Captured(compiler string, before environ.Env, printed string) Tools {
 		name, value, _ := strings.Cut(strings.TrimRight(line, "\r\n"), "=")
 		list := strings.ToUpper(name)
 		switch {
-		case slices.Contains(lists, list):
+		case slices.Contains(listVariables, list):
 			side, old := t.Before, entriesOf(before.Get(list))
 			for _, entry := range entriesOf(value) {
 				if holds(old, entry) {
@@ -109,13 +110,13 @@ func (t Tools) Apply(env environ.Env) environ.Env {
 	}
 	old, active := env, t.active(env)
 	if !active && len(t.Set) > 0 {
-		env = slices.DeleteFunc(slices.Clone(env), describesPrompt)
+		env = lists.Except(env, describesPrompt)
 		for _, entry := range t.Set {
 			name, value, _ := strings.Cut(entry, "=")
 			env = env.With(name, value)
 		}
 	}
-	for _, name := range lists {
+	for _, name := range listVariables {
 		entries := entriesOf(old.Get(name))
 		if len(t.Set) > 0 {
 			entries = slices.DeleteFunc(entries, func(entry string) bool { return t.isLeftover(name, entry, old, env) })

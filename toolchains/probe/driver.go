@@ -39,9 +39,5 @@ func (d Driver) partners(major int) []string {
 
 // isNative tells this system's compilers from cross compilers, by name.
 func (d Driver) isNative() bool {
-	machine := "x86_64-"
-	if TargetName() != "x86_64-linux" {
-		machine = "aarch64-"
-	}
-	return d.prefix == "" || strings.HasPrefix(d.prefix, machine) && strings.HasSuffix(d.prefix, "-linux-gnu-")
+	return d.prefix == "" || strings.HasPrefix(d.prefix, MachineName()+"-") && strings.HasSuffix(d.prefix, "-linux-gnu-")
 }

@@ -1,7 +1,6 @@
 package probe
 
 import (
-	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -12,12 +11,6 @@ import (
 	"nvshim/toolchains/environ"
 	"nvshim/toolchains/store"
 )
-
-// ErrNoSuchCompiler is the error for a host compiler that is not installed.
-var ErrNoSuchCompiler = errors.New("no such program")
-
-// ErrOtherCompiler is the error for a working compiler that nvshim knows nothing about.
-var ErrOtherCompiler = errors.New("nvshim leaves it alone")
 
 // Host describes the compiler that name stands for, as -ccbin would take it: a
 // program on PATH, a path, or a folder that holds gcc.
@@ -66,7 +59,7 @@ func (p *Prober) findCompiler(name, usual string) (string, error) {
 		path, found = p.Env.Find(filepath.Base(name), isCompiler)
 	}
 	if !found {
-		return "", fmt.Errorf("%s: %w", name, ErrNoSuchCompiler)
+		return "", fmt.Errorf("%s: %w", name, toolchains.ErrNoSuchCompiler)
 	}
 	return path, nil
 }
@@ -89,7 +82,7 @@ func (p *Prober) identify(path string) (toolchains.Host, error) {
 		}
 		host := hostFrom(macros)
 		if host.Family == "" {
-			return host, fmt.Errorf("%s is neither gcc nor clang: %w", path, ErrOtherCompiler)
+			return host, fmt.Errorf("%s is neither gcc nor clang: %w", path, toolchains.ErrOtherCompiler)
 		}
 		return host, nil
 	})

@@ -76,7 +76,7 @@ func layoutOf(nvcc string, seen *store.Stamps) toolchains.Toolkit {
 
 // HeadersRelease returns the CUDA release of the runtime headers in dir, if it holds them.
 func HeadersRelease(dir string) (toolchains.Version, bool) {
-	text, err := os.ReadFile(filepath.Join(dir, "cuda_runtime_api.h"))
+	text, err := os.ReadFile(filepath.Join(dir, toolchains.RuntimeHeader))
 	if err != nil || !Exists(dir, "driver_types.h") {
 		return toolchains.Version{}, false
 	}
@@ -84,7 +84,18 @@ func HeadersRelease(dir string) (toolchains.Version, bool) {
 	return toolchains.V(n/1000, n%1000/10), err == nil
 }
 
+// HoldsHeaders reports whether dir holds some toolkit's runtime headers.
+func HoldsHeaders(dir string) bool { return Exists(dir, toolchains.RuntimeHeader) }
+
 // SystemHasHeaders reports whether a host compiler finds some toolkit's headers unaided.
 func SystemHasHeaders() bool {
-	return Exists(SystemRoot+"/usr/include/cuda_runtime_api.h") || Exists(SystemRoot+"/usr/local/include/cuda_runtime_api.h")
+	return HoldsHeaders(SystemRoot+"/usr/include") || HoldsHeaders(SystemRoot+"/usr/local/include")
+}
+
+// MachineName spells this processor as gcc's target names do.
+func MachineName() string {
+	if runtime.GOARCH == "arm64" {
+		return "aarch64"
+	}
+	return "x86_64"
 }

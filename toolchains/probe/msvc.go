@@ -25,7 +25,7 @@ func (p *Prober) MSVCHost(name string) (toolchains.Host, error) {
 				return host, nil
 			}
 		}
-		return toolchains.Host{}, fmt.Errorf("MSVC %s: %w", name, ErrNoSuchCompiler)
+		return toolchains.Host{}, fmt.Errorf("MSVC %s: %w", name, toolchains.ErrNoSuchCompiler)
 	}
 	// MSBuild's quoting leaves a quote where the folder ends in a backslash.
 	path, err := p.findCompiler(strings.Trim(name, `"`), "cl.exe")
@@ -52,7 +52,7 @@ func (p *Prober) identifyCL(path string) (toolchains.Host, error) {
 		banner, _ := p.output(compilerTimeout, "", path)
 		var known bool
 		if host.Version, host.Machine, known = msvc.ParseBanner(banner); !known {
-			return toolchains.Host{}, fmt.Errorf("%s is not Microsoft's cl: %w", path, ErrOtherCompiler)
+			return toolchains.Host{}, fmt.Errorf("%s is not Microsoft's cl: %w", path, toolchains.ErrOtherCompiler)
 		}
 		host.RunsOn = programMachine(path)
 		return host, nil

@@ -77,7 +77,7 @@ func (p *Prober) askVSWhere() []string {
 		printed, err := p.output(compilerTimeout, "", vswhere, "-all", "-prerelease", "-products", "*", "-format", "json", "-utf8")
 		var listed []struct{ InstallationPath string }
 		if err == nil {
-			err = json.Unmarshal([]byte(strings.TrimPrefix(printed, "\ufeff")), &listed)
+			err = json.NewDecoder(textfile.NewReader(strings.NewReader(printed))).Decode(&listed)
 		}
 		var paths []string
 		for _, instance := range listed {

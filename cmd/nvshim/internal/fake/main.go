@@ -20,6 +20,8 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"nvshim/toolchains/lists"
 )
 
 func main() {
@@ -72,7 +74,7 @@ func compile(name string, arguments []string) {
 		check(os.WriteFile(output, []byte(strings.Join(arguments, " ")+"\n"), 0o666))
 	}
 	if i := slices.Index(arguments, "-MF"); i >= 0 {
-		sources := slices.DeleteFunc(slices.Clone(arguments), func(word string) bool { return filepath.Ext(word) != ".cu" })
+		sources := lists.Where(arguments, func(word string) bool { return filepath.Ext(word) == ".cu" })
 		check(os.WriteFile(arguments[i+1], []byte(cmp.Or(output, "a.o")+": "+strings.Join(sources, " ")+"\n"), 0o666))
 	}
 }

@@ -1,9 +1,7 @@
 package caching
 
 import (
-	"os"
 	"strconv"
-	"strings"
 
 	"golang.org/x/sys/unix"
 )
@@ -29,9 +27,4 @@ func aliasFor(folder string, nth int) (alias string, release func(), ok bool) {
 		return "", nil, false
 	}
 	return alias, release, true
-}
-
-func parentName() string {
-	name, _ := os.ReadFile("/proc/" + strconv.Itoa(os.Getppid()) + "/comm")
-	return strings.TrimSpace(string(name))
 }
