@@ -14,6 +14,8 @@ type Needs struct {
 	TorchCUDA Version // the release that the build's torch was made with
 	// Skip lists the kinds of fault that must not sway the choice.
 	Skip []string
+
+	anyHost bool
 }
 
 // faults lists what keeps toolkit from serving the build, the gravest first.

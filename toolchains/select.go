@@ -46,6 +46,13 @@ func Select(toolkits []Toolkit, hosts []Host, needs Needs) (Choice, error) {
 	return best.Choice, nil
 }
 
+// SelectToolkit chooses as Select does, but with no regard to host compilers.
+func SelectToolkit(toolkits []Toolkit, needs Needs) Choice {
+	needs.anyHost = true
+	choice, _ := Select(toolkits, nil, needs)
+	return choice
+}
+
 // verdict ranks a toolkit. Lower is better, and earlier entries weigh more.
 type verdict struct {
 	Choice
@@ -57,8 +64,10 @@ type verdict struct {
 
 func judge(toolkit Toolkit, hosts []Host, needs Needs) verdict {
 	v := verdict{Choice: Choice{Toolkit: toolkit}}
-	hostFault := v.chooseHost(hosts, needs.Skip)
-	var fatal, lastResort *Problem
+	var hostFault, fatal, lastResort *Problem
+	if !needs.anyHost {
+		hostFault = v.chooseHost(hosts, needs.Skip)
+	}
 	if v.Unsupported {
 		lastResort = hostFault
 	} else if hostFault != nil {

@@ -39,10 +39,7 @@ func (c *Choice) chooseHost(hosts []Host, skip []string) *Problem {
 		c.Changes = append(c.Changes, Change{ID: "unsupported-gcc", Warning: true, Text: fmt.Sprintf(
 			"%s is made to accept %s, a pair that is unsupported by NVIDIA. For a supported one: %s", c.Toolkit, c.Host, install)})
 	}
-	return &Problem{
-		ID: "gcc-too-new", Cause: clash + ", and no other host compiler fits",
-		Cure: "If the build forces this one with -allow-unsupported-compiler, add --skip gcc-too-new.\nOtherwise install one: " + install,
-	}
+	return &Problem{ID: "gcc-too-new", Cause: clash + ", and no other host compiler fits", Cure: "Install one: " + install}
 }
 
 // OlderHost returns the newest of hosts that could compile a file in current's

@@ -18,6 +18,7 @@ func (p *planner) chooseHost() {
 	switch {
 	case p.repairs.Host != nil:
 		p.useHost(*p.repairs.Host)
+	case p.build.Host.CXX == "": // there is none to offer
 	case !p.Line.Has("-ccbin"):
 		if current := p.world.DefaultHost(); !p.isBuildHost(current) {
 			p.useHost(p.build.Host)
@@ -66,7 +67,7 @@ func (p *planner) checkNamedHost(named string) {
 	case p.build.HostPinned:
 		p.useHost(p.build.Host)
 		p.note("gcc-too-new", "using %s from --host in place of -ccbin %s", p.build.Host, named)
-	case !p.build.Toolkit.Accepts(host) && p.allows("gcc-too-new"):
+	case !p.build.Toolkit.Accepts(host) && p.build.NoHost == nil && p.allows("gcc-too-new"):
 		p.useHost(p.build.Host)
 		p.note("gcc-too-new", "using %s in place of -ccbin %s, because %s", p.build.Host, named, p.build.Toolkit.Refusal(host))
 	default:

@@ -19,8 +19,8 @@ type Build struct {
 	HostLinked bool
 	// Unsupported is set when Host is too new for Toolkit, and the last resort.
 	Unsupported bool
-	// NoCL is why nvcc cannot compile, in a set-up that serves only NVRTC.
-	NoCL *toolchains.Problem
+	// NoHost says why no host compiler fits. Host is then the one that nvcc would take, if any.
+	NoHost *toolchains.Problem
 	// Drivers maps a host stand-in's name to the compiler that it runs. One that
 	// is not listed runs the next program of its name on PATH.
 	Drivers map[string]string
@@ -76,10 +76,10 @@ func ForNVCC(build *Build, world World, line args.Line, repairs Repairs) (Plan, 
 	if p.Phase == args.Query {
 		return p.Plan, nil
 	}
-	if build.NoCL != nil {
-		return p.Plan, build.NoCL
-	}
 	if build.Host.Family == toolchains.MSVC {
+		if build.NoHost != nil {
+			return p.Plan, build.NoHost
+		}
 		p.forwardToCL()
 		p.chooseCL()
 	} else {

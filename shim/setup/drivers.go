@@ -26,7 +26,7 @@ func chooseDrivers(survey *Survey, choice toolchains.Choice) drivers {
 	d := drivers{standIns: []string{"c++", "g++", "cc", "gcc"}, real: map[string]string{}, variables: map[string]string{}}
 	env, host := survey.request.Env, choice.Host
 	pinned := env.Get(HostOption) != ""
-	replaced := pinned || host.CXX != survey.Hosts[0].CXX
+	replaced := pinned || len(survey.Hosts) > 0 && host.CXX != survey.Hosts[0].CXX
 	if replaced {
 		d.real = map[string]string{"c++": host.CXX, "g++": host.CXX, "cc": host.CC, "gcc": host.CC}
 		d.variables = map[string]string{"CXX": "c++", "CC": "cc"}

@@ -1,10 +1,7 @@
 package setup
 
 import (
-	"errors"
 	"path/filepath"
-	"slices"
-	"strings"
 
 	"nvshim/toolchains"
 	"nvshim/toolchains/environ"
@@ -14,27 +11,6 @@ import (
 
 // BesideCL are the tools that callers look for in cl's folder.
 var BesideCL = []string{"link", "lib"}
-
-// choose makes the choice, and finds the environment of its MSVC. A Python
-// program may compile only with NVRTC, so it is started even if no cl will do;
-// noCL is then what a call of nvcc fails with.
-func (r *Resolution) choose() (tools msvc.Tools, noCL *toolchains.Problem, err error) {
-	if r.Choice, err = r.Survey.Choose(); err == nil {
-		tools, err = r.Survey.prober.MSVCTools(r.Choice.Host)
-	}
-	noCL, isProblem := errors.AsType[*toolchains.Problem](err)
-	if !isProblem || !strings.HasPrefix(noCL.ID, "msvc-") || r.Survey.request.Python == "" {
-		return tools, nil, err
-	}
-	toolkits, err := r.Survey.allowedToolkits()
-	if err != nil {
-		return tools, nil, err
-	}
-	needs := r.Survey.Needs()
-	needs.Skip = append(slices.Clip(needs.Skip), "msvc-32-bit", "msvc-too-new")
-	r.Choice, err = toolchains.Select(toolkits, []toolchains.Host{{Family: toolchains.MSVC}}, needs)
-	return tools, noCL, err
-}
 
 // msvcDrivers is chooseDrivers for MSVC. Builds find cl on PATH, so CC and CXX
 // change only where they name a cl by its path.

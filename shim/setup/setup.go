@@ -3,6 +3,7 @@
 package setup
 
 import (
+	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -59,7 +60,7 @@ func Resolve(s store.Store, request Request) (*Resolution, error) {
 		return nil, err
 	}
 	r := &Resolution{Survey: survey}
-	tools, noCL, err := r.choose()
+	tools, noHost, err := r.choose()
 	if err != nil {
 		return nil, err
 	}
@@ -67,16 +68,13 @@ func Resolve(s store.Store, request Request) (*Resolution, error) {
 	for _, fault := range r.Choice.Faults {
 		r.Changes = append(r.Changes, toolchains.Change{ID: fault.ID, Text: fault.Cause + ". " + fault.Cure, Warning: true})
 	}
-	if noCL != nil {
-		r.Changes = append(r.Changes, toolchains.Change{ID: noCL.ID, Text: "only NVRTC can compile, because " + noCL.Cause + ". " + noCL.Cure, Warning: true})
-	}
 	r.Libraries = survey.prober.Libraries(r.Choice.Toolkit, survey.Python)
 	r.drivers = chooseDrivers(survey, r.Choice)
 	r.Setup = Setup{
 		Build: rules.Build{
 			Toolkit: r.Choice.Toolkit, Host: r.Choice.Host, Unsupported: r.Choice.Unsupported,
 			HostPinned: request.Env.Get(HostOption) != "", Drivers: r.drivers.real,
-			Target: survey.Target, Native: survey.native, Skip: survey.skip, NoCL: noCL,
+			Target: survey.Target, Native: survey.native, Skip: survey.skip, NoHost: noHost,
 		},
 		PatchesDir:    request.Env.Get(PatchesOption),
 		SystemHeaders: probe.SystemHasHeaders(),
@@ -87,6 +85,21 @@ func Resolve(s store.Store, request Request) (*Resolution, error) {
 	r.HostLinked = !environ.Windows && !store.IsPlainPath(r.Host.CXX)
 	r.findPatchTargets()
 	return r, r.makeView(s, request)
+}
+
+// choose makes the choice, and finds the environment of its MSVC. noHost says why
+// no host compiler fits, if the build is to start regardless.
+func (r *Resolution) choose() (tools msvc.Tools, noHost *toolchains.Problem, err error) {
+	if r.Choice, err = r.Survey.Choose(); err == nil {
+		tools, err = r.Survey.prober.MSVCTools(r.Choice.Host)
+	}
+	noHost, isProblem := errors.AsType[*toolchains.Problem](err)
+	// Without cl's environment nvcc cannot run at all, which leaves only Python's NVRTC.
+	if !isProblem || noHost.BadInput || noHost.ID == "toolkit-not-found" || environ.Windows && r.Survey.request.Python == "" {
+		return tools, nil, err
+	}
+	r.Choice, err = r.Survey.chooseDespite(noHost)
+	return tools, noHost, err
 }
 
 func (r *Resolution) findPatchTargets() {

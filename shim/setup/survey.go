@@ -1,7 +1,6 @@
 package setup
 
 import (
-	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -10,7 +9,6 @@ import (
 	"nvshim/patches"
 	"nvshim/shim/rules"
 	"nvshim/toolchains"
-	"nvshim/toolchains/lists"
 	"nvshim/toolchains/probe"
 	"nvshim/toolchains/store"
 )
@@ -115,75 +113,4 @@ func (s *Survey) probeCUDA() {
 	if s.Target.GPUs = s.Archs(); s.Target.Driver.IsZero() {
 		s.Target.Driver = s.Driver
 	}
-}
-
-// Needs returns what the request asks of a toolkit.
-func (s *Survey) Needs() toolchains.Needs {
-	needs := toolchains.Needs{Target: s.Target, TorchCUDA: s.Python.TorchCUDA, Skip: s.skip}
-	if !s.native || len(s.Target.GPUs) == 0 {
-		needs.Archs = slices.Clone(s.request.Archs)
-		for _, variable := range archVariables {
-			needs.Archs = append(needs.Archs, archsInList(s.request.Env.Get(variable))...)
-		}
-		needs.Archs = toolchains.SortArchs(needs.Archs)
-	}
-	return needs
-}
-
-// Choose makes the joint choice, within what --cuda and --host allow.
-func (s *Survey) Choose() (toolchains.Choice, error) {
-	toolkits, err := s.allowedToolkits()
-	if err != nil {
-		return toolchains.Choice{}, err
-	}
-	hosts := s.Hosts
-	if name := s.request.Env.Get(HostOption); name != "" {
-		host, err := s.prober.Host(name)
-		if err != nil {
-			return toolchains.Choice{}, badOption(HostOption, fmt.Errorf("%w\n`nvshim toolchains list` shows the compilers that are here", err))
-		}
-		s.prober.Seen.Watch(host.CXX)
-		hosts = []toolchains.Host{host}
-	}
-	choice, err := toolchains.Select(toolkits, hosts, s.Needs())
-	if problem, ok := errors.AsType[*toolchains.Problem](err); ok && problem.ID == "toolkit-not-found" {
-		for _, warning := range s.Warnings {
-			if warning.ID == problem.ID {
-				problem.Cause += "\n" + warning.Text
-			}
-		}
-	}
-	return choice, err
-}
-
-func (s *Survey) allowedToolkits() ([]toolchains.Toolkit, error) {
-	wanted := s.request.Env.Get(CUDAOption)
-	if wanted == "" {
-		return s.Toolkits, nil
-	}
-	if release, err := toolchains.ParseVersion(wanted); err == nil {
-		matching := lists.Where(s.Toolkits, func(t toolchains.Toolkit) bool { return toolchains.Range(wanted).Contains(t.Version) })
-		if len(matching) == 0 {
-			return nil, &toolchains.Problem{
-				ID:    "toolkit-not-found",
-				Cause: fmt.Sprintf("--cuda asks for CUDA %s, which is not among the toolkits that `nvshim toolchains list` finds", wanted),
-				Cure:  "Name its folder with --cuda FOLDER, or install it: " + toolchains.InstallCUDA(release),
-			}
-		}
-		return matching, nil
-	}
-	toolkit, err := s.ToolkitOf(wanted)
-	if err != nil {
-		return nil, badOption(CUDAOption, fmt.Errorf("%w\n`nvshim toolchains list` shows the toolkits that are here", err))
-	}
-	return []toolchains.Toolkit{toolkit}, nil
-}
-
-// ToolkitOf describes the toolkit of an nvcc, or of a folder that holds one.
-func (s *Survey) ToolkitOf(path string) (toolchains.Toolkit, error) {
-	nvcc, found := s.prober.NVCCAt(path)
-	if !found {
-		return toolchains.Toolkit{}, fmt.Errorf("%s is neither a version nor a folder with bin/nvcc", path)
-	}
-	return s.prober.Toolkit(nvcc)
 }

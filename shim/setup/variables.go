@@ -112,7 +112,7 @@ func (r *Resolution) nameCompilers(env environ.Env, values map[string]string) {
 		values[variable] = withProgram(env.Get(variable), path)
 	}
 	for _, variable := range probe.HostVariables {
-		if named := env.Get(variable); named != "" && r.NoCL == nil {
+		if named := env.Get(variable); named != "" && r.NoHost == nil {
 			if host, err := r.Survey.prober.Host(named); err != nil || r.HostPinned || !r.Toolkit.Accepts(host) {
 				values[variable] = r.Host.CXX
 			}
