@@ -17,6 +17,8 @@ type Kind struct {
 	Cure string `toml:"cure" json:"cure,omitempty"`
 	// Symptoms are regular expressions, each matched against one line of output.
 	Symptoms []string `toml:"symptoms" json:"symptoms,omitempty"`
+	// Undeclared are names whose lack is a symptom. Loading adds each compiler's words for that to Symptoms.
+	Undeclared []string `toml:"undeclared" json:"-"`
 	// FollowOn marks symptoms that other causes also produce, so they rank last.
 	FollowOn bool `toml:"follow_on" json:"-"`
 
@@ -80,8 +82,9 @@ type Edit struct {
 // Retry is a repair that could break valid code, so it is only tried after a
 // compile has failed with its symptom.
 type Retry struct {
-	Symptoms []string  `toml:"symptoms"` // default: the kind's
-	When     Condition `toml:"when"`
+	Symptoms   []string  `toml:"symptoms"` // default: the kind's
+	Undeclared []string  `toml:"undeclared"`
+	When       Condition `toml:"when"`
 
 	Define   []string `toml:"define"`
 	Undefine []string `toml:"undefine"` // only those that the command line mentions

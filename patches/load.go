@@ -116,6 +116,10 @@ func decode(id, origin, text string) (*Kind, error) {
 		line, _ := syntax.Position()
 		return nil, fmt.Errorf("line %d: %w", line, err)
 	}
+	kind.Symptoms = append(kind.Symptoms, complaintsOf(kind.Undeclared)...)
+	for i, retry := range kind.Retries {
+		kind.Retries[i].Symptoms = append(retry.Symptoms, complaintsOf(retry.Undeclared)...)
+	}
 	return kind, err
 }
 

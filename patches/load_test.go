@@ -3,6 +3,7 @@ package patches
 import (
 	"os"
 	"path/filepath"
+	"reflect"
 	"strings"
 	"testing"
 
@@ -46,6 +47,57 @@ func TestPatchesPastTheLimitsAreRefused(t *testing.T) {
 	} {
 		if _, err := loadUserPatch(t, text); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("got %.200v, want %q", err, want)
+		}
+	}
+}
+
+// Users keep their patch files, so one with every key of the first release must always mean the same.
+func TestPatchesOfTheFirstReleaseStillLoad(t *testing.T) {
+	catalogue, err := loadDir("../testdata/stored/e05e6bd")
+	if err != nil || len(catalogue) != 2 {
+		t.Fatalf("read %d patches: %v", len(catalogue), err)
+	}
+	for _, kind := range catalogue {
+		if err := kind.CheckExamples(); err != nil || len(kind.Examples) == 0 {
+			t.Errorf("%s: %d examples, %v", kind.ID, len(kind.Examples), err)
+		}
+	}
+	want := Retry{
+		Symptoms: []string{"needs a newer standard"}, When: Condition{Arch: "<8.0", Tool: "nvcc"},
+		Define: []string{"A=1"}, Undefine: []string{"B"}, Include: []string{"cstdint"}, Search: []string{"extra"},
+		Flags: []string{"-lm"}, Drop: []string{"-lold"}, Std: 17, Action: OtherHost, Quiet: true, Reuse: true,
+	}
+	if got := catalogue.Find("project").Retries[0]; !reflect.DeepEqual(got, want) {
+		t.Errorf("got %+v", got)
+	}
+}
+
+func TestUndeclaredNamesMatchEachCompilersWords(t *testing.T) {
+	kind, err := loadUserPatch(t, "title = 't'\nundeclared = ['warp_?size', 'geo::flat::(dot|cross)']")
+	if err != nil {
+		t.Fatal(err)
+	}
+	for line, want := range map[string]bool{
+		`k.cu(3): error: identifier "warp_size" is undefined`:                 true,
+		`k.cc:3:1: error: 'warpsize' was not declared in this scope`:          true,
+		`k.cc:3:1: error: use of undeclared identifier 'warp_size'`:           true,
+		`k.cc(3): error C3861: 'warp_size': identifier not found`:             true,
+		`k.cu(3): error: namespace "geo::flat" has no member "dot"`:           true,
+		`k.cc:3:1: error: 'cross' is not a member of 'geo::flat'`:             true,
+		`k.cc:3:1: error: 'geo::flat::dot' has not been declared`:             true,
+		`k.cc:3:1: error: no member named 'dot' in namespace 'geo::flat'`:     true,
+		`k.cu(3): error: identifier "my_warp_size" is undefined`:              false,
+		`k.cu(3): error: identifier "dot" is undefined`:                       false,
+		`k.cc:3:1: error: 'cross' is not a member of 'geo'`:                   false,
+		`k.cc:3:1: error: too few arguments to function 'int warp_size(int)'`: false,
+	} {
+		if _, got := Evidence(kind.Symptoms, []string{line}); got != want {
+			t.Errorf("%s: got %v", line, got)
+		}
+	}
+	for _, name := range []string{"", "std::", "a)(b", "std::a|std::b"} {
+		if _, err := loadUserPatch(t, "title = 't'\nundeclared = ['"+name+"']"); err == nil || !strings.Contains(err.Error(), "undeclared:") {
+			t.Errorf("%q: got %v", name, err)
 		}
 	}
 }

@@ -3,6 +3,7 @@ package patches
 import (
 	"regexp"
 	"slices"
+	"strings"
 )
 
 // Evidence returns the first of the cleaned lines that shows a symptom.
@@ -36,4 +37,30 @@ func (k *Kind) AllSymptoms() []string {
 		}
 	}
 	return all
+}
+
+// complaintsOf returns what nvcc, gcc, clang and MSVC say of names that are not
+// declared. Each name is a regular expression, which may follow a namespace and "::".
+func complaintsOf(names []string) (symptoms []string) {
+	for _, name := range names {
+		if space, member := splitName(name); space != "" {
+			symptoms = append(symptoms,
+				`namespace "`+space+`" has no member "(`+member+`)"`,
+				`'(`+member+`)'(:? is not a member of| in namespace) '`+space+`'`,
+				`'`+space+`::(`+member+`)' has not been declared`)
+			continue
+		}
+		symptoms = append(symptoms,
+			`identifier "(`+name+`)" is undefined`,
+			`'(`+name+`)'( was not declared| does not name a type| has not been declared|: undeclared identifier|: identifier not found)`,
+			`(unknown type name|undeclared identifier|no arguments to) '(`+name+`)'`)
+	}
+	return symptoms
+}
+
+func splitName(name string) (space, member string) {
+	if at := strings.LastIndex(name, "::"); at >= 0 {
+		return name[:at], name[at+len("::"):]
+	}
+	return "", name
 }

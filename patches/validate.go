@@ -18,6 +18,7 @@ func (k *Kind) Validate() error {
 		require(k.Title != "", "title is missing"),
 		require(k.Project == nil || k.Package == nil, "[project] and [package] exclude each other"),
 		k.When.validate(),
+		validateNames(k.Undeclared),
 		validateSymptoms(k.Symptoms),
 	}
 	if k.Notable != nil {
@@ -38,7 +39,7 @@ func (k *Kind) Validate() error {
 		faults = append(faults, file.validate())
 	}
 	for _, retry := range k.Retries {
-		faults = append(faults, retry.When.validate(), validateSymptoms(retry.Symptoms),
+		faults = append(faults, retry.When.validate(), validateNames(retry.Undeclared), validateSymptoms(retry.Symptoms),
 			require(len(retry.Symptoms)+len(k.Symptoms) > 0, "a [[retry]] needs symptoms"),
 			require(retry.Action == "" || slices.Contains(Actions, retry.Action), "unknown action %q", retry.Action))
 		for _, name := range slices.Concat(retry.Search, retry.Include) {
@@ -62,6 +63,16 @@ func validatePath(name string) error {
 	_, globErr := path.Match(name, "")
 	return require(fs.ValidPath(name) && name != "." && !strings.ContainsAny(name, `\:`) && globErr == nil,
 		"path %q must stay inside the patched folder: relative, with / and without ..", name)
+}
+
+func validateNames(names []string) error {
+	for _, name := range names {
+		space, member := splitName(name)
+		if _, err := regexp.Compile(member); err != nil || member == "" || regexp.QuoteMeta(space) != space {
+			return fmt.Errorf("undeclared: %q is not a regular expression, alone or after one namespace, as in std::(min|max)", name)
+		}
+	}
+	return nil
 }
 
 func validateSymptoms(symptoms []string) error {
