@@ -17,6 +17,11 @@ func (p *Problem) Labelled() string {
 	return (&Problem{Cause: p.Cause + " [" + p.ID + "]", Cure: p.Cure}).Error()
 }
 
+// Warning words the problem for a build that goes on despite it.
+func (p *Problem) Warning() Change {
+	return Change{ID: p.ID, Text: p.Cause + ". " + p.Cure, Warning: true}
+}
+
 func (p *Problem) Error() string {
 	if p.Cure == "" {
 		return p.Cause

@@ -8,6 +8,7 @@ import (
 	"github.com/urfave/cli/v2"
 
 	"nvshim/shim"
+	"nvshim/shim/doctor"
 	"nvshim/shim/journal"
 	"nvshim/shim/launch"
 	"nvshim/shim/ledger"
@@ -77,6 +78,11 @@ func run(c *cli.Context) error {
 
 // whyNoNVCC names the usual reasons why a build that should have called nvcc has not.
 func (b *build) whyNoNVCC(command []string, status launch.Status) []toolchains.Change {
+	for _, folder := range ledger.Places(command) {
+		if problem, found := doctor.Bypass(folder); found {
+			return []toolchains.Change{problem.Warning()}
+		}
+	}
 	switch {
 	case status.OK() && b.Survey.Python.Executable != "" && slices.Contains(command, "install"):
 		return []toolchains.Change{{ID: staleID, Text: "nothing was compiled; to replace a wheel that was built earlier, add --no-cache-dir --force-reinstall --no-deps"}}

@@ -6,24 +6,14 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
-	"slices"
 	"strings"
 
 	"nvshim/shim/inspect"
-	"nvshim/shim/view"
 	"nvshim/toolchains"
-	"nvshim/toolchains/environ"
 	"nvshim/toolchains/probe"
-	"nvshim/toolchains/textfile"
 )
 
-const (
-	maxEntries   = 500_000
-	maxCacheSize = 16 << 20
-)
-
-// toolkitEntries are where CMake's modules remember a toolkit.
-var toolkitEntries = []string{"CMAKE_CUDA_COMPILER", "CUDAToolkit_NVCC_EXECUTABLE", "CUDA_NVCC_EXECUTABLE", "CUDA_TOOLKIT_ROOT_DIR"}
+const maxEntries = 500_000
 
 // checkFolder finds what a build folder has kept of another toolkit.
 func (r *Report) checkFolder(folder string) error {
@@ -40,37 +30,13 @@ func (r *Report) checkFolder(folder string) error {
 			return fs.SkipDir
 		case entry.IsDir() && name != "." && (entry.Name() == ".git" || probe.Exists(path, "conda-meta") || probe.Exists(path, "bin", "nvcc.profile")):
 			return fs.SkipDir // a toolkit's own files are no strays
-		case entry.Name() == "CMakeCache.txt":
+		case entry.Name() == cacheName:
 			r.checkCMakeCache(path)
 		case strings.Contains(entry.Name(), "cudadevrt") && !entry.IsDir():
 			r.checkDeviceRuntime(path, "Delete it and build again with `nvshim run --`.")
 		}
 		return nil
 	})
-}
-
-func (r *Report) checkCMakeCache(path string) {
-	text, _ := textfile.Read(path, maxCacheSize)
-	cure := "Delete " + environ.Quote(path) + " and configure again with `nvshim run --`."
-	toolkitReported := false
-	for line := range strings.Lines(text) {
-		key, value, _ := strings.Cut(strings.TrimSpace(line), "=")
-		name, _, _ := strings.Cut(key, ":")
-		dir, inView := view.Containing(value)
-		switch {
-		case !filepath.IsAbs(value) || strings.HasPrefix(line, "//") || inView && probe.Exists(string(dir)):
-			// A view's stand-ins hand over to the build's own.
-		case strings.Contains(filepath.Base(value), "cudadevrt"):
-			r.checkDeviceRuntime(value, cure)
-		case slices.Contains(toolkitEntries, name) && !toolkitReported:
-			toolkit, err := r.ToolkitOf(value)
-			if toolkitReported = err != nil || toolkit.NVCC != r.Choice.Toolkit.NVCC; err != nil {
-				r.add("mixed-toolkits", cure, "%s sets %s to %s, where there is no toolkit", path, name, value)
-			} else if toolkitReported {
-				r.add("mixed-toolkits", cure, "%s sets %s to %s in %s, not to %s", path, name, toolkit, toolkit.Root, r.Choice.Toolkit)
-			}
-		}
-	}
 }
 
 func (r *Report) checkDeviceRuntime(path, cure string) {

@@ -15,9 +15,7 @@ import (
 // Expire marks out of date what other views made in the folders that a command,
 // started in the working folder, may build in. It returns those folders.
 func Expire(s store.Store, viewName string, env environ.Env, command []string) []string {
-	// The words of a script count too, as in sh -c "cmake --build DIR".
-	words := append(strings.Fields(strings.Join(command, " ")), command...)
-	places, target := placesIn(words), namedTarget(env, words)
+	places, target := Places(command), namedTarget(env, wordsOf(command))
 	targets := []string{target}
 	if target == "" {
 		targets = usualTargets(places)
@@ -48,12 +46,18 @@ func Expire(s store.Store, viewName string, env environ.Env, command []string) [
 	return slices.Compact(folders)
 }
 
-// placesIn returns the working folder, and then each folder that words name.
-func placesIn(words []string) []string {
+// wordsOf adds the words of any script, as in sh -c "cmake --build DIR".
+func wordsOf(command []string) []string {
+	return append(strings.Fields(strings.Join(command, " ")), command...)
+}
+
+// Places returns the working folder, and then each folder that a command names.
+func Places(command []string) []string {
 	cwd, _ := os.Getwd()
 	places := []string{cwd}
-	for _, word := range words {
-		word = strings.Trim(strings.TrimPrefix(word[strings.LastIndex(word, "=")+1:], "-C"), `"';`)
+	for _, word := range wordsOf(command) {
+		word = word[strings.LastIndex(word, "=")+1:]
+		word = strings.Trim(strings.TrimPrefix(strings.TrimPrefix(word, "-C"), "-B"), `"';`)
 		path, _ := filepath.Abs(strings.TrimSuffix(word, "Cargo.toml"))
 		// A folder above the working one, such as CMake's "..", holds sources and other builds.
 		if info, err := os.Stat(path); err == nil && info.IsDir() && !within(cwd, path) && !slices.Contains(places, path) {

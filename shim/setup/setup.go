@@ -66,7 +66,7 @@ func Resolve(s store.Store, request Request) (*Resolution, error) {
 	}
 	r.Changes = slices.Concat(survey.Warnings, r.Choice.Changes)
 	for _, fault := range r.Choice.Faults {
-		r.Changes = append(r.Changes, toolchains.Change{ID: fault.ID, Text: fault.Cause + ". " + fault.Cure, Warning: true})
+		r.Changes = append(r.Changes, fault.Warning())
 	}
 	r.Libraries = survey.prober.Libraries(r.Choice.Toolkit, survey.Python)
 	r.drivers = chooseDrivers(survey, r.Choice)

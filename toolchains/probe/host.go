@@ -33,7 +33,7 @@ func (p *Prober) Host(name string) (toolchains.Host, error) {
 	}
 	for _, partner := range driver.partners(host.Version.Major) {
 		partner = filepath.Join(filepath.Dir(path), environ.Exe(partner))
-		if !environ.IsProgram(partner) || !isCompiler(partner) {
+		if !environ.IsProgram(partner) || !IsCompiler(partner) {
 			continue
 		}
 		if other, err := p.identify(partner); err == nil && other.Family == host.Family && other.Version == host.Version {
@@ -53,10 +53,10 @@ func (p *Prober) findCompiler(name, usual string) (string, error) {
 	if info, err := os.Stat(name); err == nil && info.IsDir() {
 		name = filepath.Clean(name) + string(filepath.Separator) + usual
 	}
-	path, found := p.Env.Find(name, isCompiler)
+	path, found := p.Env.Find(name, IsCompiler)
 	if !found && filepath.Base(name) != name && environ.IsProgram(path) {
 		// A link to ccache or to nvshim stands for the next compiler of its name.
-		path, found = p.Env.Find(filepath.Base(name), isCompiler)
+		path, found = p.Env.Find(filepath.Base(name), IsCompiler)
 	}
 	if !found {
 		return "", fmt.Errorf("%s: %w", name, toolchains.ErrNoSuchCompiler)

@@ -47,7 +47,8 @@ func IsLauncher(program string) bool {
 	return false
 }
 
-func isCompiler(path string) bool { return !IsCacheLink(path) && IsReal(path) }
+// IsCompiler reports whether path is neither nvshim nor a link to a cache.
+func IsCompiler(path string) bool { return !IsCacheLink(path) && IsReal(path) }
 
 // CompilerIn returns the compiler in a command such as "ccache g++ -m64", and its index.
 func CompilerIn(words []string) (string, int) {
