@@ -4,6 +4,7 @@ import (
 	"os"
 	"os/exec"
 	"slices"
+	"strings"
 
 	"github.com/urfave/cli/v2"
 
@@ -65,7 +66,7 @@ func run(c *cli.Context) error {
 	}
 	compiles := notes.Compiles()
 	if !slices.ContainsFunc(compiles, func(compile journal.Compile) bool { return compile.NVCC || compile.Failed }) {
-		changes = append(changes, b.whyNoNVCC(command, status)...)
+		changes = append(changes, b.whyNoNVCC(command, status.OK(), len(compiles) > 0)...)
 	}
 	if !status.Interrupted {
 		changes = append(changes, b.GeneratorWarning(env, command, !status.OK() && len(compiles) == 0)...)
@@ -77,17 +78,24 @@ func run(c *cli.Context) error {
 }
 
 // whyNoNVCC names the usual reasons why a build that should have called nvcc has not.
-func (b *build) whyNoNVCC(command []string, status launch.Status) []toolchains.Change {
+func (b *build) whyNoNVCC(command []string, succeeded, hostCompiled bool) []toolchains.Change {
 	for _, folder := range ledger.Places(command) {
 		if problem, found := doctor.Bypass(folder); found {
 			return []toolchains.Change{problem.Warning()}
 		}
 	}
 	switch {
-	case status.OK() && b.Survey.Python.Executable != "" && slices.Contains(command, "install"):
+	case succeeded && !hostCompiled && mayReuseWheel(command):
 		return []toolchains.Change{{ID: staleID, Text: "nothing was compiled; to replace a wheel that was built earlier, add --no-cache-dir --force-reinstall --no-deps"}}
-	case !status.OK() && slices.Contains([]string{"make", "ninja"}, environ.ProgramName(command[0])):
+	case !succeeded && slices.Contains([]string{"make", "ninja"}, environ.ProgramName(command[0])):
 		return []toolchains.Change{{ID: toolchains.ViewID, Text: "no call of nvcc came through nvshim; if the build names nvcc by its full path, make that " + b.View.NVCC()}}
 	}
 	return nil
+}
+
+// mayReuseWheel reports whether command is an install by pip or uv that can skip building.
+func mayReuseWheel(command []string) bool {
+	isPip := func(word string) bool { return strings.HasPrefix(environ.ProgramName(word), "pip") }
+	return slices.ContainsFunc(command, isPip) && slices.Contains(command, "install") &&
+		(!slices.Contains(command, "--no-cache-dir") || !slices.Contains(command, "--force-reinstall"))
 }
