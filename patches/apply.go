@@ -5,6 +5,7 @@ import (
 	"maps"
 	"path"
 	"slices"
+	"strings"
 
 	"nvshim/toolchains/textfile"
 )
@@ -27,7 +28,7 @@ type Result struct {
 	Detail  string // for Mismatch: which file does not fit, and why
 }
 
-// Tree is a folder to patch: the names of its files, with / as the separator,
+// Tree is a folder to patch: the names of its files, sorted and with / as the separator,
 // and a way to read one.
 type Tree struct {
 	Names []string
@@ -101,6 +102,13 @@ func (k *Kind) apply(facts Facts, tree Tree, draft map[string]string) (Result, e
 }
 
 func matching(glob string, names []string, draft map[string]string) []string {
+	if !strings.ContainsAny(glob, "*?[") {
+		_, made := draft[glob]
+		if _, exists := slices.BinarySearch(names, glob); exists || made {
+			return []string{glob}
+		}
+		return nil
+	}
 	var found []string
 	for _, name := range slices.AppendSeq(slices.Clip(names), maps.Keys(draft)) {
 		if ok, _ := path.Match(glob, name); ok {

@@ -156,12 +156,14 @@ func (p *planner) withSuffixes(images []Image) []Image {
 	for i, image := range images {
 		times := len(lists.Where(p.repairs.Suffixed, func(number int) bool { return number == image.Virtual.Number }))
 		specific := toolchains.Arch{Number: image.Arch.Number, Suffix: "a"}
+		if times == 0 || image.Arch.Suffix != "" || !p.build.Toolkit.Supports(specific) {
+			continue
+		}
 		// This PTX holds the same instructions, and the driver would prefer it to older PTX that works.
 		hidesOlder := slices.ContainsFunc(images, func(other Image) bool {
 			return other.Form == PTX && other.Arch.Suffix == "" && other.Arch.Number < image.Arch.Number
 		})
-		keepsPTX := image.Form == PTX && times == 1 && p.Phase != args.PTX && !hidesOlder
-		if times > 0 && !keepsPTX && image.Arch.Suffix == "" && p.build.Toolkit.Supports(specific) {
+		if keepsPTX := image.Form == PTX && times == 1 && p.Phase != args.PTX && !hidesOlder; !keepsPTX {
 			images[i] = imageOf(specific, image.Form)
 			p.note("arch-suffix", "building %s in place of %s, because the code needs that GPU's own instructions", images[i], image)
 		}

@@ -71,12 +71,17 @@ func forHostOrLinker(word string) args.Arg {
 }
 
 func (p *planner) joinSeparateValues() {
-	for i := 0; i+1 < len(p.Line); i++ {
-		if arg, value := p.Line[i], p.Line[i+1]; arg.Is(args.Unknown) && slices.Contains(hostSeparate, arg.Value) {
-			p.Line = slices.Concat(p.Line[:i], args.Line{args.ForHost(slices.Concat(arg.Words, value.Words)...)}, p.Line[i+2:])
-			p.note("host-flags", "passed %s %s to the host compiler", arg, value)
+	joined := make(args.Line, 0, len(p.Line))
+	for i := 0; i < len(p.Line); i++ {
+		arg := p.Line[i]
+		if i+1 < len(p.Line) && arg.Is(args.Unknown) && slices.Contains(hostSeparate, arg.Value) {
+			i++
+			p.note("host-flags", "passed %s %s to the host compiler", arg, p.Line[i])
+			arg = args.ForHost(slices.Concat(arg.Words, p.Line[i].Words)...)
 		}
+		joined = append(joined, arg)
 	}
+	p.Line = joined
 }
 
 // keepLinkOrder sends libraries the way of the linker options around them,

@@ -124,9 +124,14 @@ func isReservedRunPath(word string) bool {
 
 // addRunPaths names the libraries' real folders, because a view may be removed.
 func (p *planner) addRunPaths(linked []string, first bool) {
+	seen := map[string]bool{}
 	for _, name := range linked {
+		if seen[name] || !toolchains.IsCUDALib(name) {
+			continue
+		}
+		seen[name] = true
 		target := p.world.LinkTarget(filepath.Join(p.build.View.Lib(), "lib"+name+".so"))
-		if !toolchains.IsCUDALib(name) || target == "" || strings.HasPrefix(target, "/usr/lib/") || strings.HasPrefix(target, "/usr/lib64/") {
+		if target == "" || strings.HasPrefix(target, "/usr/lib/") || strings.HasPrefix(target, "/usr/lib64/") {
 			continue
 		}
 		dir := filepath.Dir(target)

@@ -8,7 +8,6 @@ Name a toolkit that is newer than the driver to cover PTX that it rejects.
 """
 
 import argparse
-import ctypes
 import json
 import os
 import re
@@ -17,6 +16,8 @@ import sys
 import tempfile
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
+
+from candle.driver import Argument, Driver, DriverError
 
 SOURCES = {
     "k.cu": """
@@ -117,71 +118,43 @@ def build(folder: Path, nvcc: str) -> None:
                 print(f"{nvcc} cannot make {name}: left out", file=sys.stderr)
 
 
-class Driver:
-    """The first GPU, through the driver's own library."""
+def launch(driver: Driver, path: Path, kernel: str) -> str:
+    """Return "runs" if the kernel loads, runs and writes its value, or else what went wrong."""
+    try:
+        [cell] = driver.launch(driver.kernel(path, kernel), 1, (1, 1), [Argument(bytes(4), by_pointer=True)])
+    except DriverError as error:
+        return str(error).rpartition(" ")[2]
+    return "runs" if int.from_bytes(cell, "little") == 42 else "wrong value"
 
-    def __init__(self) -> None:
-        self.cuda = ctypes.CDLL("libcuda.so.1")
-        version, major, minor = ctypes.c_int(), ctypes.c_int(), ctypes.c_int()
-        context = ctypes.c_void_p()
-        self.cell = ctypes.c_uint64()
-        if error := (
-            self.cuda.cuInit(0)
-            or self.cuda.cuDriverGetVersion(ctypes.byref(version))
-            or self.cuda.cuDeviceComputeCapability(
-                ctypes.byref(major), ctypes.byref(minor), 0
-            )
-            or self.cuda.cuCtxCreate_v2(ctypes.byref(context), 0, 0)
-            or self.cuda.cuMemAlloc_v2(ctypes.byref(self.cell), ctypes.c_size_t(4))
-        ):
-            sys.exit(f"the driver does not start: error {error}")
-        self.gpu = f"{major.value}.{minor.value}"
-        self.release = f"{version.value // 1000}.{version.value % 1000 // 10}"
 
-    def launch(self, path: Path, kernel: str) -> int:
-        """Return 0 if the kernel loads, runs and writes its value."""
-        module, function, got = ctypes.c_void_p(), ctypes.c_void_p(), ctypes.c_int()
-        arguments = (ctypes.c_void_p * 1)(ctypes.addressof(self.cell))
-        return int(
-            self.cuda.cuMemsetD32_v2(self.cell, 0, ctypes.c_size_t(1))
-            or self.cuda.cuModuleLoadData(ctypes.byref(module), path.read_bytes())
-            or self.cuda.cuModuleGetFunction(
-                ctypes.byref(function), module, kernel.encode()
-            )
-            or self.cuda.cuLaunchKernel(
-                function, 1, 1, 1, 1, 1, 1, 0, None, arguments, None
-            )
-            or self.cuda.cuMemcpyDtoH_v2(
-                ctypes.byref(got), self.cell, ctypes.c_size_t(4)
-            )
-            or got.value != 42
-        )
+def run_program(path: Path) -> str:
+    status = subprocess.call(path)
+    return f"status {status}" if status else "runs"
 
 
 def check(folder: Path, nvshim: str) -> bool:
     """Print each verdict beside the driver's status, and say whether all agree."""
     os.environ["CUDA_CACHE_DISABLE"] = "1"
     driver = Driver()
-    print(f"compute capability {driver.gpu}, driver for CUDA {driver.release}")
+    gpu, release = ("{}.{}".format(*version) for version in (driver.gpus()[0].capability, driver.cuda_version()))
+    print(f"compute capability {gpu}, driver for CUDA {release}")
     paths = sorted(folder.iterdir())
     programs = [path for path in paths if path.suffix == ".run"]
     with ThreadPoolExecutor(4) as pool:
-        statuses = dict(zip(programs, pool.map(subprocess.call, programs), strict=True))
+        statuses = dict(zip(programs, pool.map(run_program, programs), strict=True))
     agreed = []
     for path in paths:
         for kernel in [""] if path in statuses else ["", "from_ampere"]:
-            status = statuses.get(path)
-            if status is None:
-                status = driver.launch(path, kernel or "always")
+            status = statuses.get(path) or launch(driver, path, kernel or "always")
             command = [nvshim, "inspect", "--json", str(path)]
-            command += ["--gpus", driver.gpu, "--driver", driver.release]
+            command += ["--gpus", gpu, "--driver", release]
             command += ["--kernel", kernel] if kernel else []
             done = subprocess.run(command, stdout=subprocess.PIPE, check=False)
             verdict = json.loads(done.stdout)["verdicts"][0]
-            agreed.append((done.returncode == 0) == (status == 0))
+            agreed.append((done.returncode == 0) == (status == "runs"))
             print(
                 f"{'ok  ' if agreed[-1] else 'FAIL'} {path.name + ' ' + kernel:48}",
-                f"driver {status:<4} inspect {verdict['runs']:7}{verdict['reason']}",
+                f"driver {status:36} inspect {verdict['runs']:7}{verdict['reason']}",
             )
     print(f"{sum(agreed)} of {len(agreed)} verdicts on {len(paths)} artifacts agree")
     return bool(agreed) and all(agreed)
@@ -194,7 +167,10 @@ def main() -> int:
     parser.add_argument("programs", nargs="+")
     args = parser.parse_args()
     if args.step == "check":
-        return 0 if check(args.folder, args.programs[0]) else 1
+        try:
+            return 0 if check(args.folder, args.programs[0]) else 1
+        except DriverError as error:
+            sys.exit(f"the driver does not start: {error}")
     args.folder.mkdir(parents=True, exist_ok=True)
     for nvcc in args.programs:
         build(args.folder, os.path.abspath(nvcc) if os.sep in nvcc else nvcc)

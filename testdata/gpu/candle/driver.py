@@ -1,4 +1,4 @@
-"""As much of the CUDA driver API as it takes to list GPUs and run a kernel from PTX."""
+"""As much of the CUDA driver API as it takes to list GPUs and run a kernel from PTX, a cubin or a fatbin."""
 
 import ctypes
 import sys
@@ -68,13 +68,13 @@ class Driver:
         minor = self._ask("cuDeviceGetAttribute", CAPABILITY_MINOR, device)
         return Gpu(name.value.decode(), (major, minor))
 
-    def kernel(self, ptx: Path, name: str) -> c_void_p:
-        if ptx not in self._modules:
+    def kernel(self, image: Path, name: str) -> c_void_p:
+        if image not in self._modules:
             module = c_void_p()
-            self._call("cuModuleLoadData", byref(module), ptx.read_bytes())
-            self._modules[ptx] = module
+            self._call("cuModuleLoadData", byref(module), image.read_bytes())
+            self._modules[image] = module
         kernel = c_void_p()
-        self._call("cuModuleGetFunction", byref(kernel), self._modules[ptx], name.encode())
+        self._call("cuModuleGetFunction", byref(kernel), self._modules[image], name.encode())
         return kernel
 
     def launch(
