@@ -65,7 +65,10 @@ func explain(c *cli.Context) error {
 }
 
 func choiceRows(choice toolchains.Choice, target toolchains.Target) [][]string {
-	gpus := "no GPU is known"
+	host, gpus := "none", "no GPU is known"
+	if choice.Host.CXX != "" {
+		host = fmt.Sprintf("%s at %s", choice.Host, choice.Host.CXX)
+	}
 	if len(target.GPUs) > 0 {
 		gpus = toolchains.ListArchs(target.GPUs)
 	}
@@ -74,7 +77,7 @@ func choiceRows(choice toolchains.Choice, target toolchains.Target) [][]string {
 	}
 	return [][]string{
 		{"toolkit", fmt.Sprintf("%s in %s", choice.Toolkit, choice.Toolkit.Root)},
-		{"host", fmt.Sprintf("%s at %s", choice.Host, choice.Host.CXX)},
+		{"host", host},
 		{"target", gpus},
 	}
 }
