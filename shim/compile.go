@@ -33,6 +33,7 @@ type Compile struct {
 	repairs  rules.Repairs // what the first attempt starts with
 
 	cache      caching.Tool
+	staleCache bool // cache cannot be trusted with this compiler
 	frontCache string
 	stdin      *os.File
 	catalogue  func() (patches.Catalogue, error)

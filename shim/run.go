@@ -2,8 +2,7 @@ package shim
 
 import (
 	"cmp"
-	"os"
-	"path/filepath"
+	"fmt"
 	"slices"
 	"strconv"
 
@@ -61,28 +60,10 @@ func (c *Compile) runAdmitted(a *attempt, alone bool) (err error) {
 	if slot.Threads > 1 && request.Threads > 1 {
 		extra = args.Split(args.NVCC, "--threads="+strconv.Itoa(slot.Threads))
 	}
-	command := c.command(a.Line.With(extra...))
-	if c.usesCache(a.Plan) {
-		wrapped := caching.Call{Tool: c.cache, Plan: a.Plan, Build: &c.setup.Build, Output: a.Outputs()[0], Compiler: command}.Wrap(extra)
-		defer wrapped.Release()
-		command, a.aliases = wrapped.Command, wrapped.Aliases
-	}
-	if a.Result, err = launch.Capture(command); err == nil {
+	if err = c.runCached(a, extra); err == nil {
 		history.Learn(request.Memory, a.PeakMemory)
 	}
 	return err
-}
-
-func (c *Compile) usesCache(plan rules.Plan) bool {
-	// A cache is given the whole line, with no options file.
-	if c.frontCache != "" || !c.cache.Caches(plan) || !launch.Fits(c.program, plan.Line.Inlined().Words()) {
-		return false
-	}
-	// nvcc's own handling of a missing folder, or of two places for the output, must show.
-	output := plan.Outputs()[0]
-	info, err := os.Stat(output)
-	twoPlaces := plan.Line.Has("-o") && plan.Line.Has("-odir")
-	return !twoPlaces && c.machine.Exists(filepath.Dir(output)) && (err != nil || info.Mode().IsRegular())
 }
 
 // usefulThreads returns how many threads nvcc could keep busy, if it is nvshim's to say.
@@ -112,6 +93,10 @@ func (c *Compile) speedChanges(plan rules.Plan) []toolchains.Change {
 	}
 	if c.usesCache(plan) {
 		changes = append(changes, toolchains.Change{ID: caching.ID, Text: "compiling through " + c.cache.Name})
+	}
+	if c.staleCache && c.cache.Caches(plan) {
+		changes = append(changes, toolchains.Change{ID: caching.ID, Text: fmt.Sprintf(
+			"not compiling CUDA through %s, which serves stale output before release %s", c.cache.Path, caching.SoundSccache)})
 	}
 	return changes
 }

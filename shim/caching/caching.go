@@ -13,6 +13,7 @@ import (
 	"nvshim/shim/setup"
 	"nvshim/toolchains"
 	"nvshim/toolchains/environ"
+	"nvshim/toolchains/probe"
 )
 
 // ID names caching among a build's changes.
@@ -49,6 +50,15 @@ func Find(env environ.Env) (Tool, error) {
 	return Tool{}, nil
 }
 
+// SoundSccache is the first sccache that hashes each of nvcc's passes. Older
+// ones hash only one, and miss an edit to code that the others read.
+var SoundSccache = toolchains.Version{Minor: 9, Patch: 1}
+
+// IsStaleForNVCC reports whether the tool could serve nvcc's output of an earlier source.
+func (t Tool) IsStaleForNVCC(prober *probe.Prober) bool {
+	return t.Name == Sccache && prober.VersionOf(t.Path).Less(SoundSccache)
+}
+
 // InFront returns the name of the cache that started this process, or "".
 func InFront() string {
 	if parent := launch.ProcessName(os.Getppid()); parent == Ccache || parent == Sccache {
@@ -65,6 +75,10 @@ func (t Tool) Caches(plan rules.Plan) bool {
 	}
 	// These write files, or print timings, that a hit would not.
 	if line.Has("-keep", "-keep-dir", "-save-temps", "-time", "-fdevice-time-trace", "-cuda", "-fsyntax-only") {
+		return false
+	}
+	// A cache could take another of two phases than nvcc does.
+	if len(line.Values("-ptx", "-cubin", "-fatbin", "-dc", "-dw")) > 1 {
 		return false
 	}
 	return slices.Contains([]args.Phase{args.PTX, args.Cubin, args.Fatbin, args.Object}, plan.Phase)

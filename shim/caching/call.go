@@ -49,17 +49,18 @@ func (c Call) Wrap(extra args.Line) Wrapped {
 
 // inCachedForm spells as the caches expect the options that they must understand.
 func inCachedForm(line args.Line, output string) args.Line {
-	line = line.Without("-o", "-odir").Rewrite(func(arg args.Arg) (args.Line, bool) {
+	line = line.Without("-o", "-odir", "-c").Rewrite(func(arg args.Arg) (args.Line, bool) {
 		switch {
-		case arg.Is("-c", "-dc", "-MD", "-MMD", "-MP"):
+		case arg.Is("-dc", "-MD", "-MMD", "-MP"):
 			return args.Line{args.NVCC.Option(arg.Name)}, true
 		case arg.Is("-MF", "-MT", "-ccbin", "-x"):
 			return args.Line{args.NVCC.Option(arg.Name, arg.Value)}, true
 		}
 		return nil, false
 	})
-	if !line.Has("-c", "-dc") {
-		line = line.With(args.NVCC.Option("-c")) // nvcc stops at the earlier of two phases
+	// ccache wants a -c. nvcc stops at the earliest phase named, but sccache at the one named last.
+	if !line.Has("-dc") {
+		line = args.Line{args.NVCC.Option("-c")}.With(line...)
 	}
 	return line.With(args.NVCC.Option("-o", output))
 }

@@ -8,7 +8,9 @@ import (
 	"slices"
 	"strings"
 
+	"nvshim/toolchains"
 	"nvshim/toolchains/environ"
+	"nvshim/toolchains/store"
 )
 
 // IsNvshim reports whether path is this program or any other build of it.
@@ -57,4 +59,14 @@ func CompilerIn(words []string) (string, int) {
 		return "", -1
 	}
 	return words[i], i
+}
+
+// VersionOf returns the first version that a program's --version prints, or zero.
+func (p *Prober) VersionOf(program string) toolchains.Version {
+	version, _ := store.Remember(p.Store, []string{"version", program}, func(seen *store.Stamps) (toolchains.Version, error) {
+		seen.Watch(program)
+		printed, _ := p.output(compilerTimeout, "", program, "--version")
+		return toolchains.ParseVersion(submatch(`(\d+\.\d+\.\d+)`, printed))
+	})
+	return version
 }
