@@ -4,6 +4,7 @@ import (
 	"runtime"
 
 	"nvshim/patches"
+	"nvshim/shim/headers"
 	"nvshim/shim/launch"
 	"nvshim/shim/rules"
 	"nvshim/shim/sources"
@@ -15,7 +16,9 @@ type attempt struct {
 	*launch.Result
 	repairs rules.Repairs
 	copy    sources.Copy
-	aliases [][2]string // see caching.Wrapped
+	cached  bool
+	reach   headers.Reach // only if cached
+	aliases [][2]string   // see caching.Wrapped
 }
 
 func (c *Compile) plan(repairs rules.Repairs) (*attempt, error) {

@@ -1,6 +1,7 @@
 package shim
 
 import (
+	"fmt"
 	"os"
 	"path/filepath"
 	"strconv"
@@ -9,6 +10,7 @@ import (
 	"nvshim/shim/caching"
 	"nvshim/shim/launch"
 	"nvshim/shim/rules"
+	"nvshim/toolchains"
 	"nvshim/toolchains/environ"
 	"nvshim/toolchains/store"
 )
@@ -44,8 +46,10 @@ func (c *Compile) steppedAside(pid int) string {
 // runCached runs an attempt, through the cache if that can hold it. extra leaves the output as it is.
 func (c *Compile) runCached(a *attempt, extra args.Line) (err error) {
 	command := c.command(a.Line.With(extra...))
-	if c.usesCache(a.Plan) {
-		wrapped := caching.Call{Tool: c.cache, Plan: a.Plan, Build: &c.setup.Build, Output: a.Outputs()[0], Compiler: command}.Wrap(extra)
+	if a.cached {
+		wrapped := caching.Call{
+			Tool: c.cache, Plan: a.Plan, Build: &c.setup.Build, Output: a.Outputs()[0], Reach: a.reach, Compiler: command,
+		}.Wrap(extra)
 		defer wrapped.Release()
 		a.aliases = wrapped.Aliases
 		// sccache runs nvcc's steps itself, and may misread them. Only the compiler's own failure counts.
@@ -57,9 +61,25 @@ func (c *Compile) runCached(a *attempt, extra args.Line) (err error) {
 	return err
 }
 
-func (c *Compile) usesCache(plan rules.Plan) bool {
+// chooseCaching decides whether an attempt goes through the cache, and says so.
+func (c *Compile) chooseCaching(a *attempt) []toolchains.Change {
+	if c.staleCache && c.cache.Caches(a.Plan) {
+		return []toolchains.Change{{ID: caching.ID, Text: fmt.Sprintf(
+			"not compiling CUDA through %s, which serves stale output before release %s", c.cache.Path, caching.SoundSccache)}}
+	}
+	if a.cached = c.suitsCache(a.Plan); a.cached {
+		a.reach = caching.ReachOf(a.Plan, &c.setup.Build, c.machine.prober(), c.machine.env)
+		a.cached = !a.reach.Embeds
+	}
+	if !a.cached {
+		return nil
+	}
+	return []toolchains.Change{{ID: caching.ID, Text: "compiling through " + c.cache.Name}}
+}
+
+func (c *Compile) suitsCache(plan rules.Plan) bool {
 	// A cache is given the whole line, with no options file.
-	if c.frontCache != "" || c.staleCache || !c.cache.Caches(plan) || !launch.Fits(c.program, plan.Line.Inlined().Words()) {
+	if c.frontCache != "" || !c.cache.Caches(plan) || !launch.Fits(c.program, plan.Line.Inlined().Words()) {
 		return false
 	}
 	// nvcc's own handling of a missing folder, or of two places for the output, must show.

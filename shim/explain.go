@@ -19,5 +19,5 @@ func (c *Compile) Explain() (Explanation, error) {
 	if err != nil {
 		return Explanation{}, err
 	}
-	return Explanation{append([]string{c.program}, a.Line.Words()...), append(a.Changes, c.speedChanges(a.Plan)...)}, nil
+	return Explanation{append([]string{c.program}, a.Line.Words()...), append(a.Changes, c.speedUp(a)...)}, nil
 }

@@ -2,14 +2,12 @@ package shim
 
 import (
 	"cmp"
-	"fmt"
 	"slices"
 	"strconv"
 
 	"nvshim/patches"
 	"nvshim/shim/admission"
 	"nvshim/shim/args"
-	"nvshim/shim/caching"
 	"nvshim/shim/launch"
 	"nvshim/shim/rules"
 	"nvshim/toolchains"
@@ -20,7 +18,7 @@ const memoryID = "out-of-memory"
 // run runs one attempt, holding its output back. One that dies for lack of
 // memory is run once more, alone.
 func (c *Compile) run(a *attempt) error {
-	a.Changes = append(a.Changes, c.speedChanges(a.Plan)...)
+	a.Changes = append(a.Changes, c.speedUp(a)...)
 	if err := c.runAdmitted(a, false); err != nil || !c.ranOutOfMemory(a) {
 		return err
 	}
@@ -85,18 +83,10 @@ func askedThreads(plan rules.Plan) int {
 	return min(cmp.Or(threads, len(plan.Archs())), len(plan.Archs()))
 }
 
-// speedChanges lists what is added when the plan runs, and leaves its output as it is.
-func (c *Compile) speedChanges(plan rules.Plan) []toolchains.Change {
-	var changes []toolchains.Change
-	if c.usefulThreads(plan) > 1 {
+// speedUp lists what is added when the attempt runs, and leaves its output as it is.
+func (c *Compile) speedUp(a *attempt) (changes []toolchains.Change) {
+	if c.usefulThreads(a.Plan) > 1 {
 		changes = append(changes, toolchains.Change{ID: rules.ThreadsID, Text: "added --threads, as far as cores and memory are free"})
 	}
-	if c.usesCache(plan) {
-		changes = append(changes, toolchains.Change{ID: caching.ID, Text: "compiling through " + c.cache.Name})
-	}
-	if c.staleCache && c.cache.Caches(plan) {
-		changes = append(changes, toolchains.Change{ID: caching.ID, Text: fmt.Sprintf(
-			"not compiling CUDA through %s, which serves stale output before release %s", c.cache.Path, caching.SoundSccache)})
-	}
-	return changes
+	return append(changes, c.chooseCaching(a)...)
 }

@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"nvshim/shim/args"
+	"nvshim/shim/headers"
 	"nvshim/toolchains"
 )
 
@@ -22,17 +23,12 @@ const (
 // own headers, include one of CUDA's.
 func includesCUDA(dialect args.Dialect, line args.Line) bool {
 	queue := slices.Concat(line.Sources(), line.Values("-include"))
-	var dirs []string
-	for _, arg := range line {
-		if arg.Is("-I", "-iquote") {
-			dirs = append(dirs, dialect.Items(arg)...)
-		}
-	}
+	dirs := args.Items(dialect, line, "-I", "-iquote")
 	buffer := make([]byte, maxScannedBytes)
 	for i := 0; i < min(len(queue), maxScannedFiles); i++ {
 		var found []string
 		for text := range bytes.Lines(readStart(queue[i], buffer)) {
-			header, quoted := includedBy(text)
+			header, quoted, _ := headers.IncludedBy(text)
 			if header == "" {
 				continue
 			}
@@ -65,15 +61,6 @@ func readStart(path string, buffer []byte) []byte {
 	defer file.Close()
 	n, _ := io.ReadFull(file, buffer)
 	return buffer[:n]
-}
-
-func includedBy(line []byte) (header string, quoted bool) {
-	before, rest, found := bytes.Cut(line, []byte("include"))
-	if rest = bytes.TrimSpace(rest); !found || !bytes.HasSuffix(bytes.TrimSpace(before), []byte("#")) || len(rest) < 3 {
-		return "", false
-	}
-	end := bytes.IndexAny(rest[1:], `">`)
-	return string(rest[1 : 1+max(end, 0)]), rest[0] == '"'
 }
 
 func findHeader(header string, dirs []string) string {

@@ -133,14 +133,32 @@ func BenchmarkCandleAfterCargoClean(b *testing.B) {
 	m.compare(1, m.inNVCC("CUDA_PATH=$CUDA_HOME/targets/x86_64-linux CUDA_COMPUTE_CAP=86 "+build), through)
 }
 
-// The first install stands for the plain one, which cannot find its headers in this layout.
-func BenchmarkSecondPipInstall(b *testing.B) {
+func newTorchBench(b *testing.B) *bench {
 	m := newBench(b)
 	venv, err := lab("pip-torch")
 	if err != nil {
 		b.Fatal(err)
 	}
 	m.env = m.env.With("VIRTUAL_ENV", venv).With("PATH", venv+"/bin:"+m.env.Get("PATH"))
+	return m
+}
+
+// A hit here has some 4,800 headers to look through.
+func BenchmarkRepeatedTorchHeaders(b *testing.B) {
+	for compiler, source := range map[string]string{"nvcc": "all.cu", "c++": "all.cpp"} {
+		b.Run(compiler, func(b *testing.B) {
+			m := newTorchBench(b)
+			m.sh(`printf '#include <cuda_runtime.h>\n#include <torch/extension.h>\n' >` + source)
+			folders := m.sh(`python -c 'import sysconfig, torch.utils.cpp_extension as e; print(*e.include_paths(), sysconfig.get_path("include"), sep=" -I")'`)
+			compile := m.wall("nvshim run --cache ccache -- " + compiler + " -std=c++17 -c " + source + " -I" + folders)
+			m.compare(1, compile, compile)
+		})
+	}
+}
+
+// The first install stands for the plain one, which cannot find its headers in this layout.
+func BenchmarkSecondPipInstall(b *testing.B) {
+	m := newTorchBench(b)
 	m.sh(`tar -czf extension.tar.gz -C "$TESTDATA/gpu/torch" extension`)
 	install := m.inNVCC(`nvshim run --cache ccache -- sh -c 'TIMED_NVCC=$CUDACXX PYTORCH_NVCC=$PWD/timed ` +
 		`pip install --no-build-isolation --no-deps --no-cache-dir --target "$(mktemp -d -p .)" extension.tar.gz'`)

@@ -28,3 +28,14 @@ func Split(dialect Dialect, words ...string) Line {
 	}
 	return line
 }
+
+// Items returns the items of all arguments with one of the names.
+func Items(dialect Dialect, line Line, names ...string) []string {
+	var all []string
+	for _, arg := range line {
+		if arg.Is(names...) {
+			all = append(all, dialect.Items(arg)...)
+		}
+	}
+	return all
+}

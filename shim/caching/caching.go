@@ -8,6 +8,7 @@ import (
 	"slices"
 
 	"nvshim/shim/args"
+	"nvshim/shim/headers"
 	"nvshim/shim/launch"
 	"nvshim/shim/rules"
 	"nvshim/shim/setup"
@@ -73,8 +74,7 @@ func (t Tool) Caches(plan rules.Plan) bool {
 	if t.Name == "" || len(line.Values(args.Input)) != 1 || len(line.Sources()) != 1 || line.Sources()[0] == "-" {
 		return false
 	}
-	// These write files, or print timings, that a hit would not.
-	if line.Has("-keep", "-keep-dir", "-save-temps", "-time", "-fdevice-time-trace", "-cuda", "-fsyntax-only") {
+	if line.Has("-cuda", "-fsyntax-only") || usesOtherFiles(plan) {
 		return false
 	}
 	// A cache could take another of two phases than nvcc does.
@@ -82,4 +82,10 @@ func (t Tool) Caches(plan rules.Plan) bool {
 		return false
 	}
 	return slices.Contains([]args.Phase{args.PTX, args.Cubin, args.Fatbin, args.Object}, plan.Phase)
+}
+
+// ReachOf returns what a plan's compile could read.
+func ReachOf(plan rules.Plan, build *rules.Build, prober *probe.Prober, env environ.Env) headers.Reach {
+	fixed := append([]string{build.View.Include(), build.View.CCCL()}, prober.SystemIncludes(plan.Host)...)
+	return headers.SearchOf(plan.Dialect, plan.Line, handedToHost(plan), env, fixed).Reach()
 }

@@ -5,8 +5,10 @@ import (
 	"path/filepath"
 	"slices"
 	"strconv"
+	"strings"
 
 	"nvshim/shim/args"
+	"nvshim/shim/headers"
 	"nvshim/shim/launch"
 	"nvshim/shim/rules"
 	"nvshim/shim/setup"
@@ -19,6 +21,7 @@ type Call struct {
 	Plan     rules.Plan
 	Build    *rules.Build
 	Output   string
+	Reach    headers.Reach
 	Compiler launch.Command // without arguments
 }
 
@@ -40,6 +43,8 @@ func (c Call) Wrap(extra args.Line) Wrapped {
 		line = inCachedForm(line, c.Output)
 	}
 	w := Wrapped{Command: c.Compiler, Release: func() {}}
+	// In direct mode, a cache checks only the headers that it has seen, and misses a new one.
+	w.Env = w.Env.With("SCCACHE_DIRECT", "false").With("CCACHE_NODIRECT", "1").Without("CCACHE_DIRECT")
 	if c.Name == Ccache {
 		line = c.forCcache(line, &w).With(extra...)
 	}
@@ -95,14 +100,15 @@ func (c Call) forCcache(line args.Line, w *Wrapped) args.Line {
 	return line
 }
 
-// identity stands for nvcc and its host compiler, and is the same on any
-// machine with the same toolchain.
+// identity stands for nvcc, its host compiler and the headers within reach. It is
+// the same on any machine with the same toolchain.
 func (c Call) identity(line args.Line) string {
 	host := c.Plan.Host
 	parts := []string{c.Build.View.Name(), host.CXX, host.Version.String(), host.Glibc.String(), strconv.FormatInt(store.StampOf(host.CXX).Size, 10)}
+	parts = append(parts, c.Reach.Fingerprint)
 	// Line information holds the source's whole path, which ccache knows only of -g.
 	// Separate compilation names each file's symbols after it.
-	if line.Has("-G", "-lineinfo") || line.IsRelocatable() {
+	if line.Has("-G", "-lineinfo") || line.IsRelocatable() || slices.ContainsFunc(args.HostWords(line), isDebug) {
 		source, _ := filepath.Abs(line.Sources()[0])
 		if folder, random := randomFolderOf(source); random {
 			source = source[len(folder):]
@@ -116,6 +122,8 @@ func (c Call) identity(line args.Line) string {
 	}
 	return store.Key(parts...)
 }
+
+func isDebug(word string) bool { return strings.HasPrefix(word, "-g") }
 
 func isNative(word string) bool {
 	return word == "-march=native" || word == "-mtune=native" || word == "-mcpu=native"

@@ -135,7 +135,7 @@ func (p *planner) forwardSlashOption(_, word string) (args.Line, bool) {
 
 func (p *planner) dropsLibrary(name string) bool {
 	exists := func(dir string) bool { return p.world.Exists(dir, name+".lib") }
-	if !slices.Contains(posixLibraries, name) || slices.ContainsFunc(append(items(p.Dialect, p.Line, "-L"), "."), exists) {
+	if !slices.Contains(posixLibraries, name) || slices.ContainsFunc(append(args.Items(p.Dialect, p.Line, "-L"), "."), exists) {
 		return false
 	}
 	p.note("host-flags", "dropped -l%s, which Windows does not have", name)

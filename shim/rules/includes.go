@@ -113,7 +113,7 @@ func (p *planner) hasOtherLibraries(dir string) bool {
 func (p *planner) supplyHeaders() {
 	own := p.build.View
 	named := func(wanted string) bool {
-		return slices.ContainsFunc(items(p.Dialect, p.Line, includeOptions...), func(dir string) bool {
+		return slices.ContainsFunc(args.Items(p.Dialect, p.Line, includeOptions...), func(dir string) bool {
 			_, inView := view.Containing(dir)
 			return inView && p.world.SameFile(dir, wanted)
 		})

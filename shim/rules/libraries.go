@@ -41,7 +41,7 @@ func (p *planner) redirectLibraries() {
 	metStray := len(p.Changes) > before
 
 	var linked []string
-	for _, value := range items(p.Dialect, p.Line, "-l") {
+	for _, value := range args.Items(p.Dialect, p.Line, "-l") {
 		linked = append(linked, linkedName(value))
 	}
 	if p.Dialect != args.NVCC {

@@ -73,13 +73,3 @@ func (p *planner) rewriteItems(names []string, edit func(name, item string) (arg
 		return line, anyChanged
 	})
 }
-
-func items(dialect args.Dialect, line args.Line, names ...string) []string {
-	var all []string
-	for _, arg := range line {
-		if arg.Is(names...) {
-			all = append(all, dialect.Items(arg)...)
-		}
-	}
-	return all
-}

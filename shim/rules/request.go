@@ -31,7 +31,7 @@ func readRequest(line args.Line, toolkit toolchains.Toolkit) (request, bool) {
 		var codes []string
 		switch {
 		case i == lastArch:
-			arch, codes = arg.Value, items(args.NVCC, line, "-code")
+			arch, codes = arg.Value, args.Items(args.NVCC, line, "-code")
 		case arg.Is("-gencode"):
 			if arch, codes = splitGencode(arg.Value); arg.Value != "" && len(codes) == 0 {
 				return r, false

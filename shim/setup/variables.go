@@ -85,7 +85,7 @@ func (r *Resolution) nameToolkit(env environ.Env, values map[string]string) {
 		values["PYTORCH_NVCC"] = withProgram(old, r.View.NVCC())
 	}
 	// These come before -isystem, and would hide the view.
-	for _, name := range []string{"CPATH", "CPLUS_INCLUDE_PATH", "C_INCLUDE_PATH"} {
+	for _, name := range environ.IncludeVariables {
 		dirs := env.List(name)
 		if i := slices.IndexFunc(dirs, probe.HoldsHeaders); i >= 0 {
 			values[name] = environ.JoinList(slices.Insert(dirs, i, r.View.Include()))

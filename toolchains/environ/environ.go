@@ -14,6 +14,9 @@ import (
 // Windows is whether the program runs on Windows.
 const Windows = runtime.GOOS == "windows"
 
+// IncludeVariables list folders that gcc and clang search for headers.
+var IncludeVariables = []string{"CPATH", "CPLUS_INCLUDE_PATH", "C_INCLUDE_PATH"}
+
 // Env is a list of NAME=value. Its methods leave the receiver unchanged.
 type Env []string
 
