@@ -16,9 +16,8 @@ type attempt struct {
 	*launch.Result
 	repairs rules.Repairs
 	copy    sources.Copy
-	cached  bool
-	reach   headers.Reach // only if cached
-	aliases [][2]string   // see caching.Wrapped
+	reach   *headers.Reach // set if the attempt goes through the cache
+	aliases [][2]string    // see caching.Wrapped
 }
 
 func (c *Compile) plan(repairs rules.Repairs) (*attempt, error) {

@@ -46,9 +46,9 @@ func (c *Compile) steppedAside(pid int) string {
 // runCached runs an attempt, through the cache if that can hold it. extra leaves the output as it is.
 func (c *Compile) runCached(a *attempt, extra args.Line) (err error) {
 	command := c.command(a.Line.With(extra...))
-	if a.cached {
+	if a.reach != nil {
 		wrapped := caching.Call{
-			Tool: c.cache, Plan: a.Plan, Build: &c.setup.Build, Output: a.Outputs()[0], Reach: a.reach, Compiler: command,
+			Tool: c.cache, Plan: a.Plan, Build: &c.setup.Build, Output: a.Outputs()[0], Reach: *a.reach, Compiler: command,
 		}.Wrap(extra)
 		defer wrapped.Release()
 		a.aliases = wrapped.Aliases
@@ -67,13 +67,14 @@ func (c *Compile) chooseCaching(a *attempt) []toolchains.Change {
 		return []toolchains.Change{{ID: caching.ID, Text: fmt.Sprintf(
 			"not compiling CUDA through %s, which serves stale output before release %s", c.cache.Path, caching.SoundSccache)}}
 	}
-	if a.cached = c.suitsCache(a.Plan); a.cached {
-		a.reach = caching.ReachOf(a.Plan, &c.setup.Build, c.machine.prober(), c.machine.env)
-		a.cached = !a.reach.Embeds
-	}
-	if !a.cached {
+	if !c.suitsCache(a.Plan) {
 		return nil
 	}
+	reach := caching.ReachOf(a.Plan, &c.setup.Build, c.machine.prober(), c.machine.env)
+	if reach.Embeds {
+		return nil
+	}
+	a.reach = &reach
 	return []toolchains.Change{{ID: caching.ID, Text: "compiling through " + c.cache.Name}}
 }
 

@@ -74,14 +74,14 @@ func (t Tool) Caches(plan rules.Plan) bool {
 	if t.Name == "" || len(line.Values(args.Input)) != 1 || len(line.Sources()) != 1 || line.Sources()[0] == "-" {
 		return false
 	}
-	if line.Has("-cuda", "-fsyntax-only") || usesOtherFiles(plan) {
+	if line.Has("-cuda", "-fsyntax-only") {
 		return false
 	}
 	// A cache could take another of two phases than nvcc does.
 	if len(line.Values("-ptx", "-cubin", "-fatbin", "-dc", "-dw")) > 1 {
 		return false
 	}
-	return slices.Contains([]args.Phase{args.PTX, args.Cubin, args.Fatbin, args.Object}, plan.Phase)
+	return slices.Contains([]args.Phase{args.PTX, args.Cubin, args.Fatbin, args.Object}, plan.Phase) && !usesOtherFiles(plan)
 }
 
 // ReachOf returns what a plan's compile could read.

@@ -43,10 +43,11 @@ func (c Call) Wrap(extra args.Line) Wrapped {
 		line = inCachedForm(line, c.Output)
 	}
 	w := Wrapped{Command: c.Compiler, Release: func() {}}
-	// In direct mode, a cache checks only the headers that it has seen, and misses a new one.
-	w.Env = w.Env.With("SCCACHE_DIRECT", "false").With("CCACHE_NODIRECT", "1").Without("CCACHE_DIRECT")
 	if c.Name == Ccache {
 		line = c.forCcache(line, &w).With(extra...)
+	} else {
+		// Direct mode checks only the headers that it has seen, and misses a new one.
+		w.Env = w.Env.With("SCCACHE_DIRECT", "false")
 	}
 	w.Path, w.Args = c.Path, append([]string{c.Compiler.Path}, line.Words()...)
 	return w
@@ -91,6 +92,9 @@ func (c Call) forCcache(line args.Line, w *Wrapped) args.Line {
 		line = line.Without("-MD", "-MMD").With(dialect.Option("-MD"))
 		w.Env = w.Env.With("CCACHE_DEPEND", "1").With("CCACHE_DIRECT", "1").Without("CCACHE_NODEPEND", "CCACHE_NODIRECT").
 			With("CCACHE_COMPILERCHECK", "string:"+c.identity(line)).With("CCACHE_IGNOREOPTIONS", "--threads=*")
+	} else {
+		// Direct mode misses a new header, and only nvcc's identity makes up for that.
+		w.Env = w.Env.With("CCACHE_NODIRECT", "1").Without("CCACHE_DIRECT")
 	}
 	line, aliases, release := withStablePaths(dialect, line)
 	if w.Aliases, releases = aliases, append(releases, release); len(aliases) > 0 {

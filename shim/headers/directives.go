@@ -9,9 +9,10 @@ import (
 	"strings"
 )
 
-var extensions = []string{".h", ".hh", ".hpp", ".hxx", ".cuh", ".inl", ".inc", ".ipp", ".tcc", ".def"}
+// Extensions are the usual endings of a header's name.
+var Extensions = []string{".h", ".hh", ".hpp", ".hxx", ".cuh", ".inl", ".inc", ".ipp", ".tcc", ".tpp", ".def"}
 
-func hasHeaderExtension(name string) bool { return slices.Contains(extensions, path.Ext(name)) }
+func hasHeaderExtension(name string) bool { return slices.Contains(Extensions, path.Ext(name)) }
 
 // IncludedBy returns the header of an #include line. It is "" where a macro gives the name.
 func IncludedBy(line []byte) (header string, quoted, includes bool) {

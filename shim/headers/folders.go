@@ -54,11 +54,15 @@ func headersIn(dir string) (names []string) {
 // sharedNames returns the names that stand below one of the build's own folders
 // and below another. It enters only the folders that two of them share.
 func sharedNames(folders []folder, prefix string, entered map[string]bool) (shared []string) {
+	if len(folders) < 2 || !slices.ContainsFunc(folders, func(f folder) bool { return f.own }) {
+		return nil
+	}
+	// Links can lead back to the same folders.
 	paths := ""
 	for _, f := range folders {
 		paths += f.path + "\x00"
 	}
-	if len(folders) < 2 || entered[paths] || !slices.ContainsFunc(folders, func(f folder) bool { return f.own }) {
+	if entered[paths] {
 		return nil
 	}
 	entered[paths] = true

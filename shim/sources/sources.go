@@ -11,6 +11,7 @@ import (
 	"strings"
 
 	"nvshim/patches"
+	"nvshim/shim/headers"
 	"nvshim/shim/view"
 	"nvshim/toolchains"
 	"nvshim/toolchains/lists"
@@ -28,7 +29,7 @@ const (
 	maxMarkerSize = 16 << 20
 )
 
-var sourceExtensions = []string{".cu", ".cuh", ".h", ".hh", ".hpp", ".hxx", ".c", ".cc", ".cpp", ".cxx", ".inl", ".inc", ".ipp", ".tpp", ".def"}
+var sourceExtensions = append([]string{".cu", ".c", ".cc", ".cpp", ".cxx"}, headers.Extensions...)
 
 // Copy is a patched copy of a project's folder.
 type Copy struct {
